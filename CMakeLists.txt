@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(toofast VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Tells whether a GPU kernel is right and its benchmark figure true")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(CTest)
+include(cmake/Targets.cmake)
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(model)
+add_subdirectory(analyzer/compiler)
+add_subdirectory(analyzer/tracer)
+add_subdirectory(analyzer/rules)
+add_subdirectory(analyzer/catalogue)
+add_subdirectory(runner)
+add_subdirectory(formats)
+add_subdirectory(cli)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "analyzer/compiler/program.hpp"
+#include "model/known.hpp"
+#include "model/trace.hpp"
+
+// From a program to the two copies of one kernel that are traced. Both are NVPTX IR.
+namespace toofast {
+
+enum AddressSpace : unsigned {
+  kGenericSpace = 0,
+  kGlobalSpace = 1,
+  kLocalSpace = 3,
+  kConstantSpace = 4
+};
+
+/// Metadata on each variable that the user declared, be it a global variable or an `alloca`:
+/// !{!"name", i64 bytes in one element}. The tables of the built-ins and of Clang have none.
+inline constexpr const char* kVariableMetadata = "toofast.variable";
+/// Metadata on a store to some lanes of a vector: !{i64 bytes in the whole vector}.
+inline constexpr const char* kLaneStoreMetadata = "toofast.lanes";
+
+/// The kernel as written, alone in its module, with every helper and built-in inlined and its
+/// scalars in registers. No access to global, constant or local memory is gone. A struct that is
+/// passed by value is a plain pointer to its bytes, which the kernel copies first. The only calls
+/// left are to intrinsics, the work-item functions, barriers and `printf`; for anything else the
+/// result names the construct and its line.
+Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const std::string& kernel,
+                                                  llvm::LLVMContext& context);
+
+using Removals = std::map<std::pair<Location, Direction>, Removal>;
+
+/// Runs -O2 on a lowered kernel and says what became of its accesses. Those that remain have the
+/// location of an access that they stand for, even where a pass dropped it.
+Removals optimize_kernel(llvm::Module& module);
+
+/// Inside a helper function, but where a macro or a built-in is used.
+Location location_of(const llvm::Instruction& instruction);
+
+}  // namespace toofast

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "analyzer/compiler/program.hpp"
+#include "model/known.hpp"
+#include "model/plan.hpp"
+#include "model/trace.hpp"
+
+namespace toofast {
+
+struct TraceOptions {
+  double timeout_seconds = 30;  ///< for one launch
+  unsigned threads = 0;         ///< 0: one for each core
+  /// What all buffers together may take.
+  uint64_t memory_bytes = uint64_t{4} << 30;
+  /// Told now and then, on the calling thread, which share of the work is done.
+  std::function<void(double)> progress;
+};
+
+/// Runs the plan on the host, as written and optimized. `programs[i]` holds `plan.kernels[i]`.
+/// Throws `InputError` if the accesses need buffers past `memory_bytes`.
+Known<Trace> trace_plan(const Plan& plan, std::span<const Program* const> programs,
+                        const TraceOptions& options = {});
+
+}  // namespace toofast

@@ -1,0 +1,30 @@
+# The build tree has the layout of an installation, so a program finds its files the same way in
+# both: see model/installation.hpp.
+set(TOOFAST_BIN_DIR bin)
+set(TOOFAST_LIBEXEC_DIR libexec/toofast)
+set(TOOFAST_DATA_DIR share/toofast)
+
+# Designated initializers leave members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+
+# toofast_library(NAME SOURCES ... [USES ...]) defines the static library toofast_NAME.
+function(toofast_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(toofast_${name} STATIC ${arg_SOURCES})
+  target_include_directories(toofast_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(toofast_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# toofast_data(FILE [AS NAME]) puts a file in the data folder of the build tree and of the package.
+function(toofast_data file)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "AS" "")
+  if(NOT arg_AS)
+    cmake_path(GET file FILENAME arg_AS)
+  endif()
+  set(copy ${PROJECT_BINARY_DIR}/${TOOFAST_DATA_DIR}/${arg_AS})
+  configure_file(${file} ${copy} COPYONLY)
+  cmake_path(GET arg_AS PARENT_PATH folder)
+  install(FILES ${copy} DESTINATION ${TOOFAST_DATA_DIR}/${folder})
+endfunction()

@@ -1,0 +1,3 @@
+toofast_library(model
+  SOURCES installation.cpp type.cpp
+  USES fmt::fmt-header-only)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace toofast {
+
+enum class Measures : uint8_t { Memory, Cache };
+
+/// What a benchmark says of one launch. Where two of amount, time and rate are set, so is the
+/// third. `run` replaces the time, and with it the rate, with its own.
+struct Claim {
+  std::optional<uint64_t> bytes;
+  std::optional<double> seconds;
+  std::optional<double> bytes_per_second;
+  std::optional<uint64_t> working_set_bytes;  ///< as stated, where there is no kernel to trace
+  Measures measures = Measures::Memory;
+};
+
+}  // namespace toofast

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+// Three kinds of failure, each with its own type. Our own bugs are `std::logic_error`.
+namespace toofast {
+
+/// The user can mend this. The message names the place, the cause and, if there is one, the remedy.
+class InputError : public std::runtime_error {
+ public:
+  template <typename... Args>
+  explicit InputError(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// A driver or the machine let us down, through no fault of the kernel.
+class DriverError : public std::runtime_error {
+ public:
+  template <typename... Args>
+  explicit DriverError(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+}  // namespace toofast

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/claim.hpp"
+#include "model/finding.hpp"
+#include "model/known.hpp"
+#include "model/limits.hpp"
+#include "model/plan.hpp"
+#include "model/timing.hpp"
+#include "model/trace.hpp"
+
+namespace toofast {
+
+/// All that is known of one benchmark. Commands differ only in how they gather it.
+struct Evidence {
+  std::string name;
+  Claim claim;
+  Limits limits;
+  std::optional<Plan> plan;  ///< empty where a figure comes without a kernel
+  Known<Trace> trace = Missing{"no kernel was given"};
+  Known<Timing> timing = Missing{"no device ran the kernel"};
+  std::optional<DeviceFailure> failure;
+  std::vector<Allowance> allowances;
+};
+
+}  // namespace toofast

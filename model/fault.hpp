@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "model/signature.hpp"
+#include "model/source.hpp"
+
+namespace toofast {
+
+enum class Space : uint8_t { Global, Constant, Local, Private };
+
+/// What one work-item was doing.
+struct Witness {
+  enum class Action : uint8_t { Load, Store, Atomic, Barrier, Return, Loop };
+  Action action = Action::Load;
+  Location where;
+  Size3 global_id{};
+  uint64_t group = 0;  ///< linear
+};
+
+/// One cause of undefined behaviour, with the first time that it happened.
+struct Fault {
+  enum class Kind : uint8_t {
+    OutOfBounds,
+    Race,
+    SameValueRace,  ///< unordered, but no order changes what anyone sees
+    SharedVector,   ///< two work-items write different lanes of one vector
+    UninitializedRead,
+    Divergence,
+    Hang,  ///< a loop that provably never ends
+  };
+  Kind kind = Kind::OutOfBounds;
+  Witness witness;
+  std::optional<Witness> other;  ///< the earlier side of a race; a work-item that went elsewhere
+  unsigned dimensions = 1;
+  uint64_t occurrences = 1;
+
+  // The memory at fault. `array` is empty for a pointer into no array, such as null.
+  std::string array;
+  Space space = Space::Global;
+  int64_t index = 0;
+  std::optional<uint64_t> count;  ///< the array's length, where it has one
+  /// A barrier lies between the two sides of the race, but its flags do not cover this space.
+  bool fence_flag_missing = false;
+};
+
+}  // namespace toofast

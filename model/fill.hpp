@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/type.hpp"
+
+namespace toofast {
+
+/// What a buffer holds before the first launch.
+struct Fill {
+  enum class Kind : uint8_t {
+    Random,       ///< floats in -1..1, integers in 0..99
+    Range,        ///< random in low..high, inclusive
+    Constant,     ///< every scalar is `low`
+    Iota,         ///< the scalars count up from 0
+    Permutation,  ///< every scalar of element i is p(i), for a permutation p of 0..count-1
+    Bytes,        ///< a copy of `bytes`
+  };
+  Kind kind = Kind::Random;
+  long double low = 0;
+  long double high = 0;
+  std::shared_ptr<const std::vector<std::byte>> bytes;
+};
+
+/// An array in global or constant memory.
+struct Buffer {
+  std::string name;
+  Type element;
+  std::optional<uint64_t> count;  ///< empty: as long as the accesses need
+  Fill fill;
+};
+
+/// Writes the buffer's initial elements from index `first` on. An element depends only on the
+/// seed, the buffer and its index, so that any process or thread can make any part.
+void fill_elements(const Buffer& buffer, uint64_t seed, uint64_t first, std::span<std::byte> out);
+
+}  // namespace toofast

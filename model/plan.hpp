@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "model/fill.hpp"
+#include "model/signature.hpp"
+#include "model/source.hpp"
+
+// A benchmark with every name resolved and every size checked: what the tracer and a device run.
+namespace toofast {
+
+/// In work-items. Unused dimensions are 1, and `local` divides `global`.
+struct Range {
+  unsigned dimensions = 1;
+  Size3 global{1, 1, 1};
+  Size3 local{1, 1, 1};
+
+  uint64_t work_items() const { return global[0] * global[1] * global[2]; }
+  uint64_t group_size() const { return local[0] * local[1] * local[2]; }
+  uint64_t groups() const { return work_items() / group_size(); }
+};
+
+struct ValueArgument {
+  std::vector<std::byte> bytes;
+};
+struct BufferArgument {
+  size_t buffer = 0;  ///< index into `Plan::buffers`
+};
+struct LocalArgument {
+  uint64_t bytes = 0;
+};
+using Argument = std::variant<ValueArgument, BufferArgument, LocalArgument>;
+
+struct Kernel {
+  Source source;
+  Signature signature;
+};
+
+struct Launch {
+  size_t kernel = 0;  ///< index into `Plan::kernels`
+  Range range;
+  std::vector<Argument> arguments;  ///< one for each parameter
+};
+
+/// Launches that run in order, over shared buffers.
+struct Plan {
+  std::vector<Kernel> kernels;
+  std::vector<Buffer> buffers;
+  std::vector<Launch> launches;
+  uint64_t seed = 0;
+};
+
+}  // namespace toofast

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/claim.hpp"
+#include "model/finding.hpp"
+#include "model/limits.hpp"
+#include "model/timing.hpp"
+#include "model/trace.hpp"
+
+namespace toofast {
+
+struct BufferResult {
+  std::string name;
+  std::string type;
+  uint64_t count = 0;
+  bool sized_from_accesses = false;
+  Traffic traffic;
+};
+
+/// The judgement of one benchmark: all that a report shows, and all that its JSON form keeps.
+struct Result {
+  std::string name;
+  Verdict verdict = Verdict::Unknown;
+  Claim claim;
+  Limits limits;
+  /// What the claimed rate was held against: the memory's peak, or with `--measures cache` a
+  /// bound on any cache.
+  std::optional<Limit> bandwidth_limit;
+  std::optional<Traffic> traffic;
+  std::optional<Operations> operations;
+  double sampled_share = 1;  ///< below 1, every count is an estimate
+  std::vector<BufferResult> buffers;
+  std::vector<LineTrace> lines;
+  std::optional<Timing> timing;
+  std::vector<Finding> findings;  ///< the gravest first
+  std::vector<Skipped> skipped;
+};
+
+}  // namespace toofast

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/fault.hpp"
+#include "model/source.hpp"
+#include "model/type.hpp"
+
+// What the tracer saw. Bytes are over global and constant memory, summed over a plan's launches.
+namespace toofast {
+
+struct Traffic {
+  uint64_t requested = 0;    ///< as the source is written
+  uint64_t executed = 0;     ///< after optimization
+  uint64_t distinct = 0;     ///< different bytes read plus different bytes written, after it
+  uint64_t working_set = 0;  ///< the 64-byte lines that those touch
+};
+
+/// An atomic read-modify-write is one of each.
+enum class Direction : uint8_t { Load, Store };
+
+/// What the optimizer was seen to do to an access. It explains a fall from requested to executed
+/// bytes, and means nothing without one.
+enum class Removal : uint8_t {
+  None,
+  Hoisted,      ///< a load, lifted out of its loop
+  Merged,       ///< a load, replaced by an earlier load or by the value just stored
+  Unused,       ///< a load whose value is not needed, on some path or on all
+  Overwritten,  ///< a store that a later one hides, or that leaves memory as it was
+};
+
+/// The accesses of one place in the source to one buffer, in one direction.
+struct Site {
+  Location where;
+  size_t buffer = 0;  ///< index into `Trace::buffers`
+  Direction direction = Direction::Load;
+  uint32_t width = 0;  ///< bytes in one access
+  bool atomic = false;
+  Traffic traffic;
+  Removal removal = Removal::None;
+  /// Every work-item that comes here uses the same addresses.
+  bool uniform = false;
+  /// Bytes between the addresses of neighbouring work-items, where that is regular.
+  std::optional<int64_t> stride;
+  /// The share of each 32-byte sector that 32 neighbouring work-items use in one access.
+  std::optional<double> sector_use;
+};
+
+/// One for each buffer of the plan, in its order; then the program's own tables.
+struct BufferTrace {
+  std::string name;
+  Type element;
+  uint64_t count = 0;
+  bool sized_from_accesses = false;  ///< so its end was not checked
+  Traffic loads;
+  Traffic stores;
+  Traffic total;
+  /// Where two or more elements are written and all end up the same: that value, as text.
+  std::optional<std::string> constant_output;
+};
+
+struct LineTrace {
+  Location where;  ///< without a column
+  Traffic traffic;
+};
+
+/// Floating-point operations. A multiply-add is two.
+struct Operations {
+  uint64_t requested = 0;
+  uint64_t executed = 0;
+};
+
+struct Trace {
+  uint64_t work_items = 0;
+  Traffic traffic;
+  Operations operations;
+  std::vector<BufferTrace> buffers;
+  std::vector<Site> sites;       ///< in source order
+  std::vector<LineTrace> lines;  ///< in source order
+  std::vector<Fault> faults;
+  /// Below 1 where only this share of the work-groups ran; every count is then an estimate.
+  double sampled_share = 1;
+};
+
+}  // namespace toofast

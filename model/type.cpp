@@ -1,0 +1,69 @@
+#include "model/type.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstring>
+#include <type_traits>
+
+namespace toofast {
+namespace {
+
+std::string format_scalar(Scalar scalar, const std::byte* from) {
+  const long double value = load_scalar(scalar, from);
+  if (scalar == Scalar::F64) return fmt::to_string(static_cast<double>(value));
+  if (is_float(scalar)) return fmt::to_string(static_cast<float>(value));
+  return fmt::format("{:.0f}", value);
+}
+
+}  // namespace
+
+uint32_t size_of(Scalar scalar) {
+  return with_scalar(scalar, [](auto zero) -> uint32_t { return sizeof zero; });
+}
+
+bool is_float(Scalar scalar) { return scalar >= Scalar::F16; }
+
+bool is_signed(Scalar scalar) {
+  return with_scalar(scalar, [](auto zero) { return !std::is_unsigned_v<decltype(zero)>; });
+}
+
+std::string_view name_of(Scalar scalar) {
+  static constexpr std::array names{"char", "uchar", "short", "ushort", "int",   "uint",
+                                    "long", "ulong", "half",  "float",  "double"};
+  return names.at(static_cast<size_t>(scalar));
+}
+
+Type scalar_type(Scalar scalar) {
+  return {.name = std::string(name_of(scalar)), .size = size_of(scalar), .fields = {{scalar}}};
+}
+
+long double load_scalar(Scalar scalar, const std::byte* from) {
+  return with_scalar(scalar, [from]<typename T>(T value) -> long double {
+    std::memcpy(&value, from, sizeof value);
+    if constexpr (std::is_same_v<T, _Float16>) return static_cast<float>(value);
+    return value;
+  });
+}
+
+void store_scalar(Scalar scalar, long double value, std::byte* to) {
+  with_scalar(scalar, [value, to]<typename T>(T converted) {
+    if constexpr (std::is_integral_v<T>) {
+      converted = static_cast<T>(static_cast<__int128>(value));
+    } else {
+      converted = static_cast<T>(static_cast<double>(value));
+    }
+    std::memcpy(to, &converted, sizeof converted);
+  });
+}
+
+std::string format_element(const Type& type, const std::byte* element) {
+  std::vector<std::string> members;
+  members.reserve(type.fields.size());
+  for (const Field& field : type.fields) {
+    members.push_back(format_scalar(field.scalar, element + field.offset));
+  }
+  return members.size() == 1 ? members[0] : fmt::format("({})", fmt::join(members, ", "));
+}
+
+}  // namespace toofast

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace toofast {
+
+enum class Scalar : uint8_t { I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64 };
+
+/// One scalar inside a type.
+struct Field {
+  Scalar scalar;
+  uint32_t offset = 0;
+};
+
+/// A scalar, a vector or a struct, flattened to its scalars. Padding has no field.
+struct Type {
+  std::string name;  ///< as the kernel spells it, with macros expanded: "float4", "Particle"
+  uint32_t size = 0;
+  std::vector<Field> fields;
+  bool is_struct = false;
+};
+
+uint32_t size_of(Scalar scalar);
+bool is_float(Scalar scalar);
+bool is_signed(Scalar scalar);
+/// The name in OpenCL C: "uchar", "half".
+std::string_view name_of(Scalar scalar);
+Type scalar_type(Scalar scalar);
+
+/// `long double` holds every 64-bit integer and every double exactly.
+long double load_scalar(Scalar scalar, const std::byte* from);
+/// Rounds to a floating type; wraps around in an integer type.
+void store_scalar(Scalar scalar, long double value, std::byte* to);
+
+/// One element, for a message: "2.5" or "(1, 2, 3, 4)".
+std::string format_element(const Type& type, const std::byte* element);
+
+/// Calls `visit` with a zero of the C++ type that matches `scalar`.
+template <typename Visitor>
+decltype(auto) with_scalar(Scalar scalar, Visitor&& visit) {
+  switch (scalar) {
+    case Scalar::I8: return visit(int8_t{});
+    case Scalar::U8: return visit(uint8_t{});
+    case Scalar::I16: return visit(int16_t{});
+    case Scalar::U16: return visit(uint16_t{});
+    case Scalar::I32: return visit(int32_t{});
+    case Scalar::U32: return visit(uint32_t{});
+    case Scalar::I64: return visit(int64_t{});
+    case Scalar::U64: return visit(uint64_t{});
+    case Scalar::F16: return visit(_Float16{});
+    case Scalar::F32: return visit(float{});
+    case Scalar::F64: break;
+  }
+  return visit(double{});
+}
+
+}  // namespace toofast
