@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/result.hpp"
+
+// Reports: results as text for people and as JSON for programs.
+namespace toofast {
+
+enum class Format : uint8_t { Text, Json };
+
+/// The format called `name`, in any letter case. Throws `InputError`, which lists the formats.
+Format format_named(std::string_view name);
+/// The format that the file's extension stands for. A name without one, such as /dev/stdout, is
+/// text; an unknown extension is an `InputError`.
+Format format_for(const std::filesystem::path& file);
+
+/// `colour` adds a terminal's escape codes to text, and changes no other format.
+std::string render_report(std::span<const Result> results, Format format, bool colour = false);
+
+/// The results of a JSON report, with nothing lost. `origin` names the text in an `InputError`.
+std::vector<Result> read_json_report(std::string_view text, std::string_view origin);
+
+/// Writes the file whole or not at all. Devices and pipes, such as /dev/stdout, are written in
+/// place. Throws `InputError`.
+void write_file(const std::filesystem::path& file, std::string_view contents);
+
+}  // namespace toofast
