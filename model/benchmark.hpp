@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/errors.hpp"
+#include "model/source.hpp"
+
+// What the user asked for, as it was typed: no name is resolved and no number is read yet.
+namespace toofast {
+
+/// A value, and where it was given, so that an error can point there.
+struct Setting {
+  std::string text;
+  std::string origin;  ///< "--global", "--arg n"
+
+  /// Returns `parser(text)`, and puts the origin in front of its complaint.
+  template <typename Parser>
+  auto read(Parser&& parser) const {
+    try {
+      return parser(text);
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", origin, error.what());
+    }
+  }
+};
+
+using OptionalSetting = std::optional<Setting>;
+
+/// A value for the parameter with this name, or at this position.
+struct Binding {
+  std::string name;
+  Setting value;
+};
+
+struct LaunchSettings {
+  OptionalSetting kernel;
+  OptionalSetting global;
+  OptionalSetting grid;  ///< in work-groups, in place of `global`
+  OptionalSetting local;
+  std::vector<Binding> arguments;
+};
+
+struct ClaimSettings {
+  OptionalSetting bytes;
+  OptionalSetting time;
+  OptionalSetting bandwidth;
+  OptionalSetting working_set;
+  OptionalSetting measures;
+};
+
+struct DeviceSettings {
+  OptionalSetting name;
+  OptionalSetting peak;
+  OptionalSetting cache;
+  OptionalSetting peak_flops;
+};
+
+struct AllowanceSetting {
+  Setting rule;  ///< RULE or RULE:LINE
+  std::string reason;
+};
+
+struct Benchmark {
+  std::string name;              ///< empty: the kernel's
+  std::optional<Source> source;  ///< empty where a figure comes without a kernel
+  LaunchSettings launch;
+  std::vector<Binding> buffers;
+  ClaimSettings claim;
+  DeviceSettings device;
+  std::vector<AllowanceSetting> allowances;
+  OptionalSetting timeout;
+  OptionalSetting seed;
+};
+
+}  // namespace toofast
