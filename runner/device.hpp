@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/limits.hpp"
+#include "model/plan.hpp"
+#include "model/source.hpp"
+#include "model/timing.hpp"
+
+// Local devices. The driver lives in a worker process, so nothing here needs one to be installed,
+// and nothing that a driver does can take us down.
+namespace toofast {
+
+class Session;
+
+enum class DeviceKind : uint8_t { Gpu, Cpu, Other };
+
+/// What the driver and the machine say of a device.
+struct DeviceInfo {
+  unsigned index = 0;  ///< over all platforms, from 0
+  std::string name;
+  std::string board;  ///< the product, where `name` is only a chip; may be empty
+  std::string platform;
+  std::string driver_version;
+  DeviceKind kind = DeviceKind::Other;
+  unsigned compute_units = 0;
+  uint64_t memory_bytes = 0;
+  uint64_t max_buffer_bytes = 0;
+  uint64_t local_memory_bytes = 0;
+  uint64_t max_group_size = 0;
+  Size3 max_local_size{};
+  Dialect dialect;
+  /// Only what the driver's attributes or the machine's topology state reliably.
+  std::optional<Limit> bytes_per_second;
+  std::optional<Limit> cache_bytes;
+  std::optional<Limit> fp32_per_second;
+};
+
+/// Throws `DriverError`, with the remedy, where there is no loader, platform or device.
+std::vector<DeviceInfo> local_devices();
+
+/// The device with this index or with these words in its name. If `wanted` is empty: the one that
+/// $TOOFAST_DEVICE names, else a GPU, else the first. Throws `InputError` with the nearest name.
+DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted);
+
+/// From the driver, the catalogue, the topology or an earlier measurement, in that order. It
+/// measures nothing: see `Device::limits`.
+Limits known_limits(const DeviceInfo& device);
+
+using Outcome = std::variant<Timing, DeviceFailure>;
+
+/// One local device. After a crash or a timeout, the next call starts a new worker.
+class Device {
+ public:
+  /// `wanted` is as for `choose_device`.
+  explicit Device(const std::string& wanted);
+  Device(Device&&) noexcept;
+  ~Device();
+
+  const DeviceInfo& info() const { return info_; }
+
+  /// Builds, fills and times a plan whose buffers all have counts. A sample is the sum over the
+  /// plan's launches. Throws `InputError` if the driver rejects the source or has no room.
+  Outcome time(const Plan& plan, double timeout_seconds);
+
+  /// `known_limits`, with a ceiling measured now (a second or two) if no bandwidth is known. Use
+  /// `known_limits(info())` where the user gave a peak, or there is no claim to hold against one.
+  Limits limits();
+
+  /// Measures the ceiling anew, and keeps and returns the higher of the old and the new. Call it
+  /// before accusing anyone on a limit of `Origin::Measured`.
+  Known<Limit> measure_ceiling();
+
+ private:
+  Session& session();
+
+  std::unique_ptr<Session> session_;
+  DeviceInfo info_;
+};
+
+}  // namespace toofast
