@@ -1,0 +1,3 @@
+include(llvm.cmake)
+
+add_subdirectory(host)
