@@ -1,0 +1,202 @@
+#include "cli/child.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <thread>
+
+#include "cli/terminal.hpp"
+#include "model/errors.hpp"
+
+namespace toofast {
+namespace {
+
+/// How often the parent looks at the status: smooth to the eye, and free.
+constexpr int kLookEveryMilliseconds = 100;
+/// Work that ends sooner than this needs no progress line.
+constexpr double kQuietSeconds = 0.5;
+/// A killed worker ends at once, unless its driver holds it in the kernel.
+constexpr double kOrphanWaitSeconds = 2;
+
+/// The child's exit status says what its text is. None is a status that a library exits with.
+enum Answer : uint8_t { kValue = 100, kInputError, kDriverError, kInternalError };
+
+double steady_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+volatile std::sig_atomic_t interrupted_by = 0;
+
+/// While it lives, signals that would end us are held back until the child is gone.
+class HeldInterrupts {
+ public:
+  HeldInterrupts() {
+    replace(SIG_DFL, [](int signal) { interrupted_by = signal; });
+  }
+  ~HeldInterrupts() { release(); }
+  HeldInterrupts(const HeldInterrupts&) = delete;
+  HeldInterrupts& operator=(const HeldInterrupts&) = delete;
+
+  void release() {
+    replace(held_, SIG_DFL);
+    if (interrupted_by != 0) std::raise(interrupted_by);
+  }
+
+ private:
+  /// Leaves alone what the caller ignores, as `nohup` does.
+  void replace(sighandler_t from, sighandler_t to) {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+      if (const sighandler_t old = std::signal(signal, to); old != from) std::signal(signal, old);
+    }
+    held_ = to;
+  }
+
+  sighandler_t held_ = SIG_DFL;
+};
+
+std::shared_ptr<Status> shared_status() {
+  void* page =
+      mmap(nullptr, sizeof(Status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) throw std::bad_alloc();
+  return {new (page) Status, [](Status* status) { munmap(status, sizeof(Status)); }};
+}
+
+void become_child_of(pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);  // it died before the line above
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_CORE, &none);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+[[noreturn]] void answer(int pipe, Answer kind, std::string_view text) {
+  std::FILE* stream = fdopen(pipe, "w");
+  std::fwrite(text.data(), 1, text.size(), stream);
+  _exit(std::fflush(stream) == 0 ? kind : 1);
+}
+
+[[noreturn]] void work_and_answer(const std::function<std::string(Status&)>& work, Status& status,
+                                  int pipe) {
+  try {
+    answer(pipe, kValue, work(status));
+  } catch (const InputError& error) {
+    answer(pipe, kInputError, error.what());
+  } catch (const DriverError& error) {
+    answer(pipe, kDriverError, error.what());
+  } catch (const std::bad_alloc&) {
+    answer(pipe, kDriverError, fmt::format("out of memory while {}", describe(status.stage())));
+  } catch (const std::exception& error) {
+    answer(pipe, kInternalError, error.what());
+  }
+}
+
+/// Reads until the child closes the pipe. False if we gave up on it first.
+bool await_answer(int pipe, const Status& status, std::string& text) {
+  const double start = steady_seconds();
+  ProgressLine progress;
+  std::array<char, 65536> block;
+  while (interrupted_by == 0 && !status.overdue()) {
+    pollfd readable{.fd = pipe, .events = POLLIN};
+    if (poll(&readable, 1, kLookEveryMilliseconds) > 0) {
+      const ssize_t size = read(pipe, block.data(), block.size());
+      if (size <= 0) return true;
+      text.append(block.data(), size);
+    } else if (const double elapsed = steady_seconds() - start; elapsed > kQuietSeconds) {
+      progress.show(describe(status.stage()), status.share(), elapsed);
+    }
+  }
+  return false;
+}
+
+/// The child's own children die with it, and then fall to us.
+void await_orphans() {
+  const double deadline = steady_seconds() + kOrphanWaitSeconds;
+  while (waitpid(-1, nullptr, WNOHANG) >= 0 && steady_seconds() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+std::string cause_of_death(int wait_status) {
+  if (WIFEXITED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+  const int signal = WTERMSIG(wait_status);
+  if (signal == SIGKILL) return "was killed by SIGKILL, perhaps for lack of memory";
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? fmt::format("crashed with SIG{}", name)
+                         : fmt::format("crashed with signal {}", signal);
+}
+
+}  // namespace
+
+std::string_view describe(Stage stage) {
+  static constexpr std::array kDescriptions{"starting",
+                                            "compiling",
+                                            "tracing",
+                                            "timing on the device",
+                                            "measuring the device's bandwidth",
+                                            "judging"};
+  return kDescriptions.at(static_cast<size_t>(stage));
+}
+
+void Status::enter(Stage stage, double limit_seconds) {
+  enter(stage);
+  deadline_ = steady_seconds() + limit_seconds;
+}
+
+void Status::enter(Stage stage) {
+  deadline_ = 0;
+  stage_ = stage;
+  share_ = 0;
+}
+
+bool Status::overdue() const {
+  const double deadline = deadline_;
+  return deadline != 0 && steady_seconds() > deadline;
+}
+
+std::variant<std::string, Death> call_in_child(const std::function<std::string(Status&)>& work) {
+  const std::shared_ptr<Status> status = shared_status();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  std::signal(SIGCHLD, SIG_DFL);  // if our caller ignores it, no status could be waited for
+  HeldInterrupts interrupts;
+  const pid_t parent = getpid();
+  std::array<int, 2> pipe{};
+  const pid_t child = pipe2(pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (child < 0) throw DriverError("cannot start a process: {}", std::strerror(errno));
+  if (child == 0) {
+    interrupts.release();
+    become_child_of(parent);
+    work_and_answer(work, *status, pipe[1]);
+  }
+
+  close(pipe[1]);
+  std::string text;
+  const bool ended = await_answer(pipe[0], *status, text);
+  if (!ended) kill(child, SIGKILL);
+  int wait_status = 0;
+  waitpid(child, &wait_status, 0);
+  await_orphans();
+  close(pipe[0]);
+
+  if (!ended) return Death{status->stage(), "ran past its time limit"};
+  switch (WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0) {
+    case kValue: return text;
+    case kInputError: throw InputError("{}", text);
+    case kDriverError: throw DriverError("{}", text);
+    case kInternalError: throw std::logic_error(text);
+    default: return Death{status->stage(), cause_of_death(wait_status)};
+  }
+}
+
+}  // namespace toofast

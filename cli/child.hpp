@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+// Work that may crash, hang or run out of memory is done in a forked child.
+namespace toofast {
+
+enum class Stage : uint8_t { Starting, Compiling, Tracing, Timing, Measuring, Judging };
+
+/// "compiling", "timing on the device"
+std::string_view describe(Stage stage);
+
+/// Where the child has got to. It lies in memory that the parent reads.
+class Status {
+ public:
+  /// The parent kills a child that stays in the stage for longer than `limit_seconds`.
+  void enter(Stage stage, double limit_seconds);
+  /// For a stage that keeps its own limit, or has none.
+  void enter(Stage stage);
+  void advance(double share) { share_ = share; }
+
+  Stage stage() const { return stage_; }
+  double share() const { return share_; }
+  bool overdue() const;
+
+ private:
+  std::atomic<Stage> stage_ = Stage::Starting;
+  std::atomic<double> share_ = 0;
+  std::atomic<double> deadline_ = 0;  ///< on the steady clock; 0 for none
+};
+
+/// The child ended without an answer.
+struct Death {
+  Stage stage = Stage::Starting;
+  std::string cause;  ///< "crashed with SIGSEGV"
+};
+
+/// Returns what `work` returns in a child, and throws what it throws. What the child prints goes
+/// to stderr, and so does its progress if that is a terminal. If we are told to end, as by Ctrl-C,
+/// the child and its own children end first.
+std::variant<std::string, Death> call_in_child(const std::function<std::string(Status&)>& work);
+
+}  // namespace toofast

@@ -1,0 +1,138 @@
+#include "cli/commands.hpp"
+
+#include <algorithm>
+
+#include "cli/claim.hpp"
+#include "cli/device_list.hpp"
+#include "cli/gather.hpp"
+#include "cli/output.hpp"
+#include "cli/request.hpp"
+#include "cli/terminal.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+/// More than the largest machines have cores.
+constexpr uint64_t kMaxJobs = 1024;
+
+unsigned read_jobs(const OptionalSetting& setting) {
+  const uint64_t jobs = read_positive(setting, parse_count).value_or(0);
+  if (jobs > kMaxJobs) throw InputError("{}: the limit is {}", setting->origin, kMaxJobs);
+  return static_cast<unsigned>(jobs);
+}
+
+Exit exit_for(std::span<const Result> results) {
+  const Verdict worst = std::ranges::min_element(results, {}, &Result::verdict)->verdict;
+  if (worst == Verdict::Plausible) return Exit::Plausible;
+  return worst == Verdict::Unknown ? Exit::Unknown : Exit::Accused;
+}
+
+bool has_file(const Benchmark& benchmark) {
+  return benchmark.source && !benchmark.source->file.empty();
+}
+
+void check_kernel_request(const Request& request) {
+  if (const OptionalSetting& stated = request.benchmark.claim.working_set) {
+    throw InputError("{} is for a figure without a kernel; a kernel's is traced", stated->origin);
+  }
+  for (const std::filesystem::path& file : request.output.files) {
+    std::error_code absent;
+    if (equivalent(file, request.benchmark.source->file, absent)) {
+      throw InputError("-o: {} is the kernel's own file", file.string());
+    }
+  }
+}
+
+void check_bare_figure(const Benchmark& benchmark) {
+  const LaunchSettings& launch = benchmark.launch;
+  if (benchmark.source || launch.kernel || launch.global || launch.grid || launch.local ||
+      !launch.arguments.empty() || !benchmark.buffers.empty()) {
+    throw InputError("the flags describe a kernel, but its FILE is missing");
+  }
+  if (!read_claim(benchmark.claim).bytes_per_second) {
+    throw InputError(
+        "nothing to check: give a kernel's FILE, or --bandwidth, or --bytes with --time");
+  }
+}
+
+/// `run` takes its own time, so of a reported figure only the amount is left.
+void check_claim_for_run(const ClaimSettings& claim) {
+  if (claim.bandwidth && !read_claim(claim).bytes) {
+    throw InputError(
+        "'run' measures the bandwidth itself, and needs --bytes: what you count for one launch\n"
+        "  to judge a reported --bandwidth, use 'check'");
+  }
+  if (claim.time || claim.bandwidth) {
+    complain("note", "'run' replaces the reported speed with its own; 'check' judges it");
+  }
+}
+
+Exit examine_and_report(const Request& request, Mode mode) {
+  const Output output(request.output);
+  const std::vector results{examine(request.benchmark, mode, read_jobs(request.jobs))};
+  output.write([&](Format format, bool colour) { return render_report(results, format, colour); });
+  return exit_for(results);
+}
+
+Exit run_command(const Request& request) {
+  if (!has_file(request.benchmark)) throw InputError("'run' needs a kernel's FILE");
+  check_kernel_request(request);
+  check_claim_for_run(request.benchmark.claim);
+  return examine_and_report(request, Mode::Run);
+}
+
+Exit check_command(const Request& request) {
+  if (has_file(request.benchmark)) {
+    check_kernel_request(request);
+  } else {
+    check_bare_figure(request.benchmark);
+  }
+  return examine_and_report(request, Mode::Check);
+}
+
+/// The catalogue is worth listing on a machine without a driver, too.
+Known<std::vector<LocalDevice>> find_local_devices() {
+  try {
+    std::vector<LocalDevice> devices;
+    for (const DeviceInfo& info : local_devices()) devices.push_back({info, known_limits(info)});
+    return devices;
+  } catch (const DriverError& error) {
+    return Missing{error.what()};
+  }
+}
+
+Exit devices_command(const Request& request) {
+  const Output output(request.output);
+  const Known<std::vector<LocalDevice>> local = find_local_devices();
+  output.write([&](Format format, bool) { return render_devices(local, catalogue(), format); });
+  return Exit::Plausible;
+}
+
+Exit dispatch(const Request& request) {
+  switch (request.command) {
+    case Command::Run: return run_command(request);
+    case Command::Check: return check_command(request);
+    case Command::Devices: return devices_command(request);
+    case Command::Help: break;
+  }
+  print_whole(request.help);
+  return Exit::Plausible;
+}
+
+}  // namespace
+
+Exit obey(std::span<const std::string> words) {
+  try {
+    return dispatch(parse_command_line(words));
+  } catch (const InputError& error) {
+    complain("error", error.what());
+  } catch (const DriverError& error) {
+    complain("error", error.what());
+  } catch (const std::exception& error) {
+    complain("internal error", error.what());
+  }
+  return Exit::Failed;
+}
+
+}  // namespace toofast

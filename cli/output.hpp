@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/request.hpp"
+#include "formats/report.hpp"
+
+namespace toofast {
+
+/// Where a report goes: to the standard output, and to each file of `-o`.
+class Output {
+ public:
+  /// Refuses a format or a file that would fail, before any work is spent on its report.
+  explicit Output(const OutputSettings& settings);
+
+  void write(const std::function<std::string(Format, bool colour)>& render) const;
+
+ private:
+  struct File {
+    std::filesystem::path path;
+    Format format;
+  };
+
+  Format printed_ = Format::Text;
+  std::vector<File> files_;
+};
+
+/// To the standard output. Throws `InputError` if that is full or closed.
+void print_whole(std::string_view text);
+
+}  // namespace toofast

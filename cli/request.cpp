@@ -1,0 +1,258 @@
+#include "cli/request.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+
+#include "model/nearest.hpp"
+
+namespace toofast {
+namespace {
+
+constexpr const char* kOverview = R"(Examples:
+  Time a kernel on this machine, and audit the bytes that you count for it:
+    toofast run copy.cl --global 16Mi --bytes 128MiB
+  Audit someone else's figure, with no device or driver:
+    toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
+  Hold a bare figure against a device:
+    toofast check --bandwidth 2141.5GB/s --device W5500
+
+Exit status:
+  0  plausible                        2  the job could not be done
+  1  wrong, impossible or misleading  3  unknown
+
+'toofast COMMAND --help' lists a command's flags.)";
+
+constexpr const char* kValuesHelp = R"(Values:
+  Quantities take k to P and Ki to Pi: 16Mi, 32MiB, 224GB/s, 15.67us, 5.2TFLOP/s.
+  NAME is a parameter's name, or its position from 0.
+  FILL is random (the default), zero, iota, permutation, a constant, or a range LO..HI.
+  A global or constant buffer without a COUNT is sized from the kernel's accesses.
+)";
+
+constexpr const char* kRunExamples = R"(
+Examples:
+  toofast run copy.cl --global 16Mi --bytes 128MiB
+  toofast run blas.cl --kernel saxpy --arg a=2.5 --buffer x=1Mi --buffer y=1Mi:zero --global 1Mi
+  toofast run gemm.cl -D TILE=16 --arg n=512 --global 512,512 --local 16,16 -o report.json)";
+
+constexpr const char* kCheckExamples = R"(
+Examples:
+  toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
+  toofast check gather.cl --buffer index=1Mi:permutation --global 1Mi --format json
+  toofast check --bandwidth 4142GB/s --working-set 48MiB --device 'RTX 5090')";
+
+/// Adds flags under one heading of the help. Each takes exactly one word, so that none can swallow
+/// the file's name.
+class FlagGroup {
+ public:
+  FlagGroup(CLI::App& command, std::string heading)
+      : command_(command), heading_(std::move(heading)) {}
+
+  void repeated(const std::string& flag, const char* value, const char* help,
+                std::function<void(const std::string&)> take) {
+    const auto take_all = [take = std::move(take)](const CLI::results_t& words) {
+      std::ranges::for_each(words, take);
+      return true;
+    };
+    command_.add_option(flag, CLI::callback_t(take_all), help)
+        ->option_text(value)
+        ->take_all()
+        ->group(heading_);
+  }
+
+  void single(const std::string& flag, const char* value, const char* help, OptionalSetting& to) {
+    repeated(flag, value, help, [flag, &to](const std::string& text) {
+      if (to && to->origin == flag) throw InputError("{} is given twice", flag);
+      if (to) throw InputError("{} and {} say the same; keep one", to->origin, flag);
+      to = Setting{text, flag};
+    });
+  }
+
+  void named(const std::string& flag, const char* value, const char* help,
+             std::vector<Binding>& to) {
+    repeated(flag, value, help, [flag, value, &to](const std::string& text) {
+      const size_t equals = text.find('=');
+      if (equals == 0 || equals == std::string::npos) {
+        throw InputError("{}: '{}' is not of the form {}", flag, text, value);
+      }
+      const std::string name = text.substr(0, equals);
+      to.push_back({name, {text.substr(equals + 1), flag + " " + name}});
+    });
+  }
+
+ private:
+  CLI::App& command_;
+  std::string heading_;
+};
+
+void add_kernel_flags(CLI::App& command, Benchmark& benchmark) {
+  // Any of these makes a source; one without a file is refused later.
+  const auto source = [&benchmark]() -> Source& {
+    return benchmark.source ? *benchmark.source : benchmark.source.emplace();
+  };
+  const auto take_file = [source](const CLI::results_t& words) {
+    source().file = words[0];
+    return true;
+  };
+  command.add_option("FILE", CLI::callback_t(take_file), "A file of OpenCL C kernels")
+      ->option_text(" ");
+
+  FlagGroup flags(command, "Kernel");
+  flags.single("--kernel", "NAME", "Which one, if the file has several", benchmark.launch.kernel);
+  flags.repeated("-D", "NAME[=VALUE]", "Define a macro",
+                 [source](const std::string& text) { source().defines.push_back(text); });
+  flags.repeated("-I", "DIR", "Look for includes here too",
+                 [source](const std::string& text) { source().include_dirs.emplace_back(text); });
+  flags.repeated("--build-options", "TEXT", "As for clBuildProgram",
+                 [source](const std::string& text) {
+                   std::string& options = source().build_options;
+                   options += (options.empty() ? "" : " ") + text;
+                 });
+}
+
+void add_launch_flags(CLI::App& command, Benchmark& benchmark) {
+  LaunchSettings& launch = benchmark.launch;
+  FlagGroup flags(command, "Launch");
+  flags.single("--global", "X[,Y[,Z]]", "Work-items in all", launch.global);
+  flags.single("--local", "X[,Y[,Z]]", "Work-items in a group (default: up to 256)", launch.local);
+  flags.single("--grid", "X[,Y[,Z]]", "Groups in all, in place of --global", launch.grid);
+  flags.single("--block", "X[,Y[,Z]]", "The same as --local", launch.local);
+  flags.named("--arg", "NAME=VALUE", "A scalar, or members with commas", launch.arguments);
+  flags.named("--buffer", "NAME=COUNT[:FILL]", "A pointer argument, in elements",
+              benchmark.buffers);
+  flags.single("--seed", "N", "Seed of the random inputs (default: 0)", benchmark.seed);
+  flags.single("--timeout", "T", "Limit for one launch (default: 30s)", benchmark.timeout);
+}
+
+void add_claim_flags(CLI::App& command, ClaimSettings& claim, bool runs) {
+  FlagGroup flags(command, "Claim");
+  flags.single("--bytes", "N", "What the benchmark counts for one launch", claim.bytes);
+  flags.single("--measures", "memory|cache", "What the figure is meant to be (default: memory)",
+               claim.measures);
+  FlagGroup reported(command, runs ? "" : "Claim");  // without a heading, flags are hidden
+  reported.single("--time", "T", "The time of one launch", claim.time);
+  reported.single("--bandwidth", "B", "The rate; any two of the three give the third",
+                  claim.bandwidth);
+  reported.single("--working-set", "N", "The memory touched, if there is no FILE",
+                  claim.working_set);
+}
+
+void add_device_flags(CLI::App& command, DeviceSettings& device, bool runs) {
+  FlagGroup flags(command, "Device");
+  flags.single("--device", runs ? "NAME|INDEX" : "NAME",
+               runs ? "A local one (default: $TOOFAST_DEVICE, else a GPU)"
+                    : "One from the catalogue: see 'toofast devices'",
+               device.name);
+  flags.single("--peak", "B", "The memory's peak bandwidth", device.peak);
+  flags.single("--cache", "N", "The size of the last-level cache", device.cache);
+  flags.single("--peak-flops", "F", "The peak FP32 rate", device.peak_flops);
+}
+
+void add_output_flags(CLI::App& command, OutputSettings& output) {
+  FlagGroup flags(command, "Report");
+  flags.single("--format", "text|json", "Of each -o, or else of the standard output",
+               output.format);
+  flags.repeated("-o,--output", "FILE", "Write it here too, in its extension's format",
+                 [&output](const std::string& text) { output.files.emplace_back(text); });
+}
+
+void add_benchmark_flags(CLI::App& command, Request& request, bool runs) {
+  Benchmark& benchmark = request.benchmark;
+  add_kernel_flags(command, benchmark);
+  add_launch_flags(command, benchmark);
+  FlagGroup(command, "Launch")
+      .single("--jobs", "N", "Threads for tracing (default: one a core)", request.jobs);
+  add_claim_flags(command, benchmark.claim, runs);
+  add_device_flags(command, benchmark.device, runs);
+  add_output_flags(command, request.output);
+  FlagGroup(command, "Report")
+      .repeated("--allow", "RULE[:LINE]", "Show a finding, but keep it out of the verdict",
+                [&benchmark](const std::string& text) {
+                  benchmark.allowances.push_back({{text, "--allow"}});
+                });
+  command.footer(std::string(kValuesHelp) + (runs ? kRunExamples : kCheckExamples));
+}
+
+void add_commands(CLI::App& app, Request& request) {
+  const auto add = [&](Command command, const char* name, const char* help) -> CLI::App& {
+    return *app.add_subcommand(name, help)->callback([&request, command] {
+      request.command = command;
+    });
+  };
+  add_benchmark_flags(add(Command::Run, "run", "Trace a kernel, then time it on a local device"),
+                      request, /*runs=*/true);
+  add_benchmark_flags(
+      add(Command::Check, "check", "Trace a kernel and judge a reported figure, without a device"),
+      request, /*runs=*/false);
+  add_output_flags(
+      add(Command::Devices, "devices", "List local devices and the catalogue, with their limits"),
+      request.output);
+}
+
+[[noreturn]] void refuse_flag(const CLI::App& command, const std::string& word) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  const std::string flag = word.substr(0, word.find('='));
+  throw InputError("'{}' has no flag {}; did you mean {}?", command.get_name(), flag,
+                   nearest_name(flag, flags));
+}
+
+[[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  throw InputError("there is no command '{}'; did you mean '{}'? See 'toofast --help'", word,
+                   nearest_name(word, names));
+}
+
+void refuse_leftovers(const CLI::App& command) {
+  std::vector<std::string> words = command.remaining();
+  std::erase(words, "--");
+  if (words.empty()) return;
+  const auto flag = std::ranges::find_if(words, [](auto& word) { return word.starts_with('-'); });
+  if (command.get_parent() == nullptr && flag != words.begin()) refuse_command(command, words[0]);
+  if (flag != words.end()) refuse_flag(command, *flag);
+  throw InputError("'{}' is one word too many; each flag takes one value", words[0]);
+}
+
+/// CLI11 wants the words in reverse, and would give `--flag=` the next word for its value.
+std::vector<std::string> words_for_parser(std::span<const std::string> words) {
+  std::vector<std::string> prepared;
+  for (const std::string& word : words) {
+    const bool empty_value = word.starts_with("--") && word.find('=') == word.size() - 1;
+    prepared.push_back(empty_value ? word.substr(0, word.size() - 1) : word);
+    if (empty_value) prepared.emplace_back();
+  }
+  std::ranges::reverse(prepared);
+  return prepared;
+}
+
+}  // namespace
+
+Request parse_command_line(std::span<const std::string> words) {
+  Request request;
+  CLI::App app(TOOFAST_DESCRIPTION ".", "toofast");
+  app.allow_extras()->require_subcommand(0, 1);
+  app.set_version_flag("--version", "toofast " TOOFAST_VERSION);
+  add_commands(app, request);
+  app.footer(kOverview);
+  try {
+    app.parse(words_for_parser(words));
+  } catch (const CLI::CallForHelp&) {
+    return {.help = app.help()};
+  } catch (const CLI::CallForVersion&) {
+    return {.help = app.version() + "\n"};
+  } catch (const CLI::ArgumentMismatch&) {
+    throw InputError("{} needs a value", words.back());
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}", error.what());
+  }
+  refuse_leftovers(app);
+  if (app.get_subcommands().empty()) throw InputError("no command was given\n\n{}", app.help());
+  refuse_leftovers(*app.get_subcommands()[0]);
+  return request;
+}
+
+}  // namespace toofast
