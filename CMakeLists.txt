@@ -27,3 +27,5 @@ add_subdirectory(cli)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Package.cmake)

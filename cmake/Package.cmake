@@ -1,0 +1,35 @@
+set(TOOFAST_DOC_DIR share/doc/toofast)
+install(FILES THIRD_PARTY_NOTICES.md DESTINATION ${TOOFAST_DOC_DIR})
+install(DIRECTORY docs DESTINATION ${TOOFAST_DOC_DIR})
+
+# The licence of each library that ends up in the package, from the very copy that was built with.
+function(toofast_licence name text)
+  if(EXISTS ${text})
+    file(REAL_PATH ${text} text)
+    install(FILES ${text} DESTINATION ${TOOFAST_DOC_DIR}/licenses RENAME ${name}.txt)
+  else()
+    message(WARNING "${text} is missing: add the licence of ${name} before you share a package")
+  endif()
+endfunction()
+
+foreach(package llvm-19-dev libclc-19 libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libhwloc-dev
+                libzstd-dev zlib1g-dev opencl-c-headers opencl-clhpp-headers)
+  toofast_licence(${package} /usr/share/doc/${package}/copyright)
+endforeach()
+toofast_licence(Apache-2.0 /usr/share/common-licenses/Apache-2.0)
+
+set(CPACK_GENERATOR DEB TXZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_THREADS 0)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PACKAGE_CONTACT "The toofast project")
+set(CPACK_PACKAGE_FILE_NAME toofast-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Only `run` needs a driver.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Traces an OpenCL kernel, counts the bytes that it really moves, and holds a\nclaimed bandwidth against them and against the device's limits.")
+include(CPack)
