@@ -1,0 +1,1 @@
+toofast_test(model SOURCES quantity_test.cpp USES toofast_model)

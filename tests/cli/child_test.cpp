@@ -1,0 +1,50 @@
+#include "cli/child.hpp"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "tests/model/refusal.hpp"
+
+namespace toofast {
+namespace {
+
+TEST(Child, ReturnsMoreThanAPipeHolds) {
+  const auto answer = call_in_child([](Status&) { return std::string(1 << 20, 'x'); });
+  EXPECT_EQ(std::get<std::string>(answer), std::string(1 << 20, 'x'));
+}
+
+TEST(Child, PassesErrorsOn) {
+  EXPECT_REFUSAL(call_in_child([](Status&) -> std::string { throw InputError("no {}", "{file}"); }),
+                 "no {file}");
+  EXPECT_THROW(call_in_child([](Status&) -> std::string { throw DriverError("lost"); }),
+               DriverError);
+}
+
+TEST(Child, ACrashNamesTheSignalAndTheStage) {
+  const Death death = std::get<Death>(call_in_child([](Status& status) {
+    status.enter(Stage::Tracing);
+    std::raise(SIGSEGV);
+    return "";
+  }));
+  EXPECT_EQ(death.stage, Stage::Tracing);
+  EXPECT_EQ(death.cause, "crashed with SIGSEGV");
+}
+
+TEST(Child, ALibraryThatExitsIsNoAnswer) {
+  const auto answer = call_in_child([](Status&) -> std::string { _exit(0); });
+  EXPECT_EQ(std::get<Death>(answer).cause, "exited with status 0");
+}
+
+TEST(Child, IsKilledPastItsLimit) {
+  const auto answer = call_in_child([](Status& status) {
+    status.enter(Stage::Compiling, 0.01);
+    pause();
+    return "";
+  });
+  EXPECT_EQ(std::get<Death>(answer).cause, "ran past its time limit");
+}
+
+}  // namespace
+}  // namespace toofast
