@@ -1,3 +1,17 @@
 include(llvm.cmake)
+add_subdirectory(builtins)
+
+# Clang's headers are slow to compile, so the files that need them are a library of their own.
+toofast_library(frontend
+  SOURCES frontend/compile.cpp frontend/declarations.cpp frontend/options.cpp
+  USES toofast_model toofast_clang)
+toofast_library(compiler
+  SOURCES lowering.cpp passes/accesses.cpp passes/blame.cpp passes/builtins.cpp passes/inlining.cpp
+          passes/pipeline.cpp passes/swizzles.cpp passes/untraceable.cpp passes/variables.cpp
+  USES toofast_frontend toofast_llvm)
+add_dependencies(toofast_compiler toofast_builtins)
+# The time goes into LLVM's own code.
+target_compile_options(toofast_frontend PRIVATE -O1)
+target_compile_options(toofast_compiler PRIVATE -O1)
 
 add_subdirectory(host)

@@ -26,6 +26,8 @@ enum AddressSpace : unsigned {
 inline constexpr const char* kVariableMetadata = "toofast.variable";
 /// Metadata on a store to some lanes of a vector: !{i64 bytes in the whole vector}.
 inline constexpr const char* kLaneStoreMetadata = "toofast.lanes";
+/// Named metadata of a program built with `-cl-opt-disable`, which `optimize_kernel` leaves alone.
+inline constexpr const char* kOptimizerDisabledMetadata = "toofast.optimizer_disabled";
 
 /// The kernel as written, alone in its module, with every helper and built-in inlined and its
 /// scalars in registers. No access to global, constant or local memory is gone. A struct that is

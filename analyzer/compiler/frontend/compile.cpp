@@ -1,0 +1,95 @@
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+
+#include "analyzer/compiler/frontend/declarations.hpp"
+#include "analyzer/compiler/frontend/options.hpp"
+#include "analyzer/compiler/lowering.hpp"
+#include "analyzer/compiler/program.hpp"
+#include "model/errors.hpp"
+
+namespace toofast {
+namespace {
+
+/// Generates IR with no back end behind it, and reads the syntax tree while that still exists.
+class ProgramAction : public clang::ASTFrontendAction {
+ public:
+  ProgramAction(Program& program, bool optimizer_disabled)
+      : program_(program), optimizer_disabled_(optimizer_disabled) {}
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
+                                                        llvm::StringRef file) override {
+    generator_ = clang::CreateLLVMCodeGen(
+        clang.getDiagnostics(), file, &clang.getVirtualFileSystem(), clang.getHeaderSearchOpts(),
+        clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context_);
+    return std::unique_ptr<clang::ASTConsumer>(generator_);
+  }
+
+  void EndSourceFileAction() override {
+    clang::CompilerInstance& clang = getCompilerInstance();
+    if (clang.getDiagnostics().hasErrorOccurred()) return;
+    llvm::Module& module = *generator_->GetModule();
+    label_variables(module, clang.getASTContext());
+    if (optimizer_disabled_) module.getOrInsertNamedMetadata(kOptimizerDisabledMetadata);
+    program_.kernels = kernel_signatures(clang.getASTContext());
+    llvm::raw_string_ostream bitcode(program_.bitcode);
+    llvm::WriteBitcodeToFile(module, bitcode);
+  }
+
+  Program& program_;
+  bool optimizer_disabled_;
+  llvm::LLVMContext context_;
+  clang::CodeGenerator* generator_ = nullptr;  ///< owned by Clang
+};
+
+std::unique_ptr<llvm::MemoryBuffer> read_source(const std::string& file) {
+  auto text = llvm::MemoryBuffer::getFile(file);
+  if (!text) throw InputError("cannot read {}: {}", file, text.getError().message());
+  return std::move(*text);
+}
+
+void configure(clang::CompilerInstance& clang, const ClangOptions& options,
+               const std::string& file) {
+  std::vector<const char*> arguments;
+  arguments.reserve(options.arguments.size());
+  for (const std::string& argument : options.arguments) arguments.push_back(argument.c_str());
+  clang::DiagnosticsEngine engine(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                  new clang::IgnoringDiagConsumer);
+  if (!clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), arguments, engine)) {
+    throw std::logic_error("Clang refuses the options that it was given");
+  }
+  clang.getCodeGenOpts().EmitDeclMetadata = true;
+  clang::FrontendInputFile& input = clang.getFrontendOpts().Inputs.front();
+  input = {file, input.getKind()};
+  clang.getPreprocessorOpts().addRemappedFile(file, read_source(file).release());
+}
+
+}  // namespace
+
+Program compile(const Source& source, const Dialect& dialect) {
+  const std::string file = source.file.string();
+  const ClangOptions options = clang_options(source, dialect);
+  std::string diagnostics;
+  llvm::raw_string_ostream diagnostics_stream(diagnostics);
+  Program program;
+  ProgramAction action(program, options.optimizer_disabled);
+
+  clang::CompilerInstance clang;
+  configure(clang, options, file);
+  clang.createDiagnostics(
+      new clang::TextDiagnosticPrinter(diagnostics_stream, &clang.getDiagnosticOpts()));
+  clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
+  if (!clang.ExecuteAction(action)) {
+    throw InputError("{} does not compile:\n{}", file, llvm::StringRef(diagnostics).rtrim().str());
+  }
+  if (program.kernels.empty()) {
+    throw InputError("{} defines no kernel: no function in it is marked `kernel`", file);
+  }
+  return program;
+}
+
+}  // namespace toofast

@@ -1,0 +1,67 @@
+#include "analyzer/compiler/lowering.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstrTypes.h>
+
+#include "analyzer/compiler/passes/blame.hpp"
+#include "analyzer/compiler/passes/passes.hpp"
+#include "analyzer/compiler/passes/pipeline.hpp"
+
+namespace toofast {
+namespace {
+
+void settle_attributes(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (const char* name : {"target-cpu", "target-features"}) function.removeFnAttr(name);
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    function.removeFnAttr(llvm::Attribute::NoInline);
+    if (!is_work_item_query(function.getName())) continue;
+    // On a device these read a register. As convergent calls they would pin loads inside loops.
+    function.setNotConvergent();
+    function.setSpeculatable();
+    function.setNoSync();
+    for (llvm::User* call : function.users()) llvm::cast<llvm::CallBase>(call)->setNotConvergent();
+  }
+}
+
+}  // namespace
+
+Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const std::string& kernel,
+                                                  llvm::LLVMContext& context) {
+  auto parsed = llvm::parseBitcodeFile({program.bitcode, kernel}, context);
+  if (!parsed) throw std::logic_error(llvm::toString(parsed.takeError()));
+  std::unique_ptr<llvm::Module> module = std::move(*parsed);
+  llvm::Function* entry = module->getFunction(kernel);
+  if (!entry || entry->isDeclaration())
+    return Missing{"the program has no code for `" + kernel + "`"};
+  entry->setLinkage(llvm::Function::ExternalLinkage);
+
+  isolate_kernel(*entry);
+  if (auto missing = find_recursion(*entry)) return *missing;
+  for (llvm::Function& function : *module) narrow_swizzles(function);
+  link_builtins(*module);
+  if (auto missing = inline_calls(*entry)) return *missing;
+  copy_struct_arguments(*entry);
+  promote_variables(*entry);
+  resolve_generic_pointers(*entry);
+  isolate_kernel(*entry);
+  if (auto missing = find_untraceable(*entry)) return *missing;
+  settle_attributes(*module);
+  return module;
+}
+
+Removals optimize_kernel(llvm::Module& module) {
+  if (module.getNamedMetadata(kOptimizerDisabledMetadata)) return {};
+  return blame_passes(module, [&](llvm::PassInstrumentationCallbacks& callbacks) {
+    GpuPipeline(&callbacks).optimize(module);
+  });
+}
+
+Location location_of(const llvm::Instruction& instruction) {
+  const llvm::DILocation* place = instruction.getDebugLoc().get();
+  if (!place) return {};
+  return {place->getFilename().str(), place->getLine(), place->getColumn()};
+}
+
+}  // namespace toofast

@@ -1,0 +1,275 @@
+#include "analyzer/compiler/passes/blame.hpp"
+
+#include <llvm/ADT/Any.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include "analyzer/compiler/passes/accesses.hpp"
+
+// No mark on an instruction survives -O2. So value handles report each access that is replaced or
+// deleted, and after every pass a review finds the accesses that are new or have moved.
+namespace toofast {
+namespace {
+
+/// The fates of the accesses at one place in the source; unrolling makes many of one.
+class Fates {
+ public:
+  void count(Removal fate) { seen_.push_back(fate); }
+  /// For a fate that may have befallen no access that runs. It stands only if none was counted.
+  void suspect(Removal fate) {
+    if (suspected_ == Removal::None) suspected_ = fate;
+  }
+
+  /// Of equally common fates the first, since that made the others possible.
+  Removal commonest() const {
+    std::map<Removal, size_t> counts;
+    for (const Removal fate : seen_) ++counts[fate];
+    const auto best =
+        std::ranges::max_element(seen_, {}, [&](Removal fate) { return counts[fate]; });
+    return best == seen_.end() ? suspected_ : *best;
+  }
+
+ private:
+  std::vector<Removal> seen_;
+  Removal suspected_ = Removal::None;
+};
+
+enum class Replacement : uint8_t { Nothing, Poison, NewLoad, OlderValue };
+
+/// An access as the last review saw it. Its pointers may dangle, and serve only as keys.
+struct Sighting {
+  SharedAccess access;
+  llvm::DebugLoc place;
+  Fates* fates = nullptr;
+  const llvm::BasicBlock* block = nullptr;
+  bool blameless = false;
+  Replacement replacement = Replacement::Nothing;
+};
+
+/// What the passes since the last review are able to do.
+struct PassEffects {
+  bool hoists = false;
+  bool sinks = false;
+  bool unrolls = false;
+};
+
+/// Local memory is no traffic, and a table that is folded into the code is no fault.
+bool is_blameless(const SharedAccess& access) {
+  const auto* table = llvm::dyn_cast<llvm::GlobalVariable>(access.object);
+  return (table && table->isConstant()) ||
+         access.pointer->getType()->getPointerAddressSpace() == kLocalSpace;
+}
+
+/// Finds the access that one without a location stands for: the likest, and of those the first.
+class Ancestors {
+ public:
+  void add(const Sighting& sighting) {
+    for (const llvm::Value* key : keys(sighting.access)) {
+      by_key_.try_emplace({key, sighting.access.direction}, sighting);
+    }
+  }
+
+  const Sighting* find(const SharedAccess& access) const {
+    for (const llvm::Value* key : keys(access)) {
+      const auto found = by_key_.find({key, access.direction});
+      if (found != by_key_.end()) return &found->second;
+    }
+    return nullptr;
+  }
+
+ private:
+  static std::array<const llvm::Value*, 3> keys(const SharedAccess& access) {
+    return {access.pointer, access.object, nullptr};
+  }
+
+  std::map<std::pair<const llvm::Value*, Direction>, Sighting> by_key_;
+};
+
+class AccessWatcher {
+ public:
+  explicit AccessWatcher(llvm::Module& module) : module_(module) {
+    for_each_access([&](llvm::Instruction& instruction, const SharedAccess& access) {
+      watch(instruction, access, fates_[{location_of(instruction), access.direction}]);
+    });
+  }
+
+  void after_pass(llvm::StringRef pass, bool on_loop) {
+    effects_.hoists |= pass == "LICMPass";
+    effects_.sinks |= pass == "InstCombinePass";
+    effects_.unrolls |= pass.contains("Unroll");
+    // A review for each loop would take quadratic time. One follows when all loops are done.
+    if (!on_loop) review();
+  }
+
+  Removals removals() const {
+    Removals removals;
+    for (const auto& [place, fates] : fates_) {
+      const Removal fate = fates.commonest();
+      if (fate != Removal::None) removals.emplace(place, fate);
+    }
+    return removals;
+  }
+
+ private:
+  using Key = std::pair<const llvm::Value*, Direction>;
+  using Newcomer = std::pair<llvm::Instruction*, SharedAccess>;
+  using BytesByPlace = llvm::DenseMap<const Fates*, int64_t>;
+
+  class Handle final : public llvm::CallbackVH {
+   public:
+    Handle(llvm::Instruction& instruction, AccessWatcher& watcher)
+        : CallbackVH(&instruction), watcher_(watcher) {}
+
+    Sighting sighting;
+
+   private:
+    void allUsesReplacedWith(llvm::Value* value) override {
+      sighting.replacement = watcher_.classify(*value);
+    }
+    void deleted() override {
+      watcher_.deleted_.push_back(sighting);
+      watcher_.handles_.erase({getValPtr(), sighting.access.direction});
+    }
+
+    AccessWatcher& watcher_;
+  };
+
+  void for_each_access(llvm::function_ref<void(llvm::Instruction&, const SharedAccess&)> visit) {
+    for (llvm::Function& function : module_) {
+      for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        for (const SharedAccess& access : shared_accesses(instruction)) visit(instruction, access);
+      }
+    }
+  }
+
+  void watch(llvm::Instruction& instruction, const SharedAccess& access, Fates& fates) {
+    auto handle = std::make_unique<Handle>(instruction, *this);
+    handle->sighting = {access, instruction.getDebugLoc(), &fates, instruction.getParent(),
+                        is_blameless(access)};
+    handles_[{&instruction, access.direction}] = std::move(handle);
+  }
+
+  Replacement classify(const llvm::Value& value) const {
+    if (llvm::isa<llvm::UndefValue>(value)) return Replacement::Poison;
+    const bool is_new_load =
+        llvm::isa<llvm::LoadInst>(value) && !handles_.contains({&value, Direction::Load});
+    return is_new_load ? Replacement::NewLoad : Replacement::OlderValue;
+  }
+
+  void review() {
+    std::vector<Newcomer> newcomers;
+    for_each_access([&](llvm::Instruction& instruction, const SharedAccess& access) {
+      const auto known = handles_.find({&instruction, access.direction});
+      if (known == handles_.end()) {
+        newcomers.emplace_back(&instruction, access);
+      } else {
+        review_survivor(instruction, access, known->second->sighting);
+      }
+    });
+    BytesByPlace growth = adopt(newcomers);
+    for (const Sighting& gone : deleted_) growth[gone.fates] -= gone.access.bytes;
+    for (const Sighting& gone : deleted_) blame_deleted(gone, growth[gone.fates] >= 0);
+    deleted_.clear();
+    effects_ = {};
+  }
+
+  void review_survivor(llvm::Instruction& instruction, const SharedAccess& access, Sighting& last) {
+    const bool moved = instruction.getParent() != last.block;
+    const bool lost_place = instruction.getDebugLoc() != last.place;
+    if (moved && access.direction == Direction::Load && !last.blameless) {
+      if (effects_.hoists && lost_place) last.fates->count(Removal::Hoisted);
+      if (effects_.sinks) last.fates->count(Removal::Unused);
+    }
+    if (lost_place) instruction.setDebugLoc(last.place);
+    last.access = access;
+    last.block = instruction.getParent();
+  }
+
+  Ancestors possible_ancestors(const std::vector<Newcomer>& newcomers) {
+    Ancestors ancestors;
+    for (const Sighting& gone : deleted_) ancestors.add(gone);
+    if (llvm::all_of(newcomers, [&](const auto& added) { return ancestors.find(added.second); })) {
+      return ancestors;
+    }
+    for_each_access([&](llvm::Instruction& instruction, const SharedAccess& access) {
+      const auto known = handles_.find({&instruction, access.direction});
+      if (known != handles_.end()) ancestors.add(known->second->sighting);
+    });
+    return ancestors;
+  }
+
+  /// Starts to watch new accesses, and returns their bytes. One whose location is that of no
+  /// access in the source takes its ancestor's.
+  BytesByPlace adopt(const std::vector<Newcomer>& newcomers) {
+    BytesByPlace added;
+    std::optional<Ancestors> ancestors;
+    for (const auto& [instruction, access] : newcomers) {
+      const auto known = fates_.find({location_of(*instruction), access.direction});
+      Fates* fates = known == fates_.end() ? nullptr : &known->second;
+      if (!fates) {
+        if (!ancestors) ancestors = possible_ancestors(newcomers);
+        const Sighting* ancestor = ancestors->find(access);
+        if (!ancestor) continue;
+        instruction->setDebugLoc(ancestor->place);
+        fates = ancestor->fates;
+      }
+      watch(*instruction, access, *fates);
+      added[fates] += access.bytes;
+      // The unroller merges equal loads among its copies before anyone can see them.
+      if (effects_.unrolls && access.direction == Direction::Load && !is_blameless(access)) {
+        fates->suspect(Removal::Merged);
+      }
+    }
+    return added;
+  }
+
+  /// `recreated`: the same pass made accesses of at least as many bytes at the same place.
+  void blame_deleted(const Sighting& gone, bool recreated) const {
+    if (gone.blameless) return;
+    const bool replaced =
+        gone.replacement == Replacement::NewLoad || gone.replacement == Replacement::OlderValue;
+    if (gone.access.direction == Direction::Store) {
+      if (effects_.hoists || !recreated) gone.fates->count(Removal::Overwritten);
+    } else if (effects_.hoists) {
+      // LICM replaces a load when it keeps the element in a register; else it sank the load.
+      gone.fates->count(replaced ? Removal::Hoisted : Removal::Unused);
+    } else if (gone.replacement == Replacement::OlderValue) {
+      gone.fates->count(Removal::Merged);
+    } else if (recreated) {
+      return;
+    } else if (gone.replacement == Replacement::Poison) {
+      gone.fates->suspect(Removal::Unused);  // Code that never runs goes this way too.
+    } else {
+      gone.fates->count(Removal::Unused);
+    }
+  }
+
+  llvm::Module& module_;
+  std::map<std::pair<Location, Direction>, Fates> fates_;
+  llvm::DenseMap<Key, std::unique_ptr<Handle>> handles_;
+  std::vector<Sighting> deleted_;
+  PassEffects effects_;
+};
+
+}  // namespace
+
+Removals blame_passes(llvm::Module& module,
+                      llvm::function_ref<void(llvm::PassInstrumentationCallbacks&)> run_passes) {
+  AccessWatcher watcher(module);
+  llvm::PassInstrumentationCallbacks callbacks;
+  callbacks.registerAfterPassCallback(
+      [&](llvm::StringRef pass, const llvm::Any& unit, const llvm::PreservedAnalyses& preserved) {
+        if (preserved.areAllPreserved()) return;
+        watcher.after_pass(pass, llvm::any_cast<const llvm::Loop*>(&unit) != nullptr);
+      });
+  // A pass that deletes its loop reports here instead.
+  callbacks.registerAfterPassInvalidatedCallback(
+      [&](llvm::StringRef pass, const llvm::PreservedAnalyses&) {
+        watcher.after_pass(pass, true);
+      });
+  run_passes(callbacks);
+  return watcher.removals();
+}
+
+}  // namespace toofast

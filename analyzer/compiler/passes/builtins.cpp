@@ -1,0 +1,63 @@
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include "analyzer/compiler/passes/passes.hpp"
+#include "model/errors.hpp"
+#include "model/installation.hpp"
+
+namespace toofast {
+namespace {
+
+constexpr llvm::StringLiteral kWorkItemQueries[] = {
+    "_Z13get_global_idj",  "_Z12get_local_idj",   "_Z12get_group_idj",      "_Z15get_global_sizej",
+    "_Z14get_local_sizej", "_Z14get_num_groupsj", "_Z17get_global_offsetj", "_Z12get_work_dimv"};
+
+/// Ours come first: they are small, and replace some of libclc's. Those for `half` are rarely
+/// needed, and call the other two.
+constexpr const char* kLibraryOrder[] = {"core.bc", "libclc.bc", "half.bc", "core.bc", "libclc.bc"};
+
+bool lacks_builtins(const llvm::Module& module) {
+  return llvm::any_of(module, [](const llvm::Function& function) {
+    return function.isDeclaration() && function.getName().starts_with("_Z") &&
+           !function.use_empty() && !is_primitive(function.getName());
+  });
+}
+
+/// Reads no function's body until the linker asks for it.
+std::unique_ptr<llvm::Module> open_library(const char* name, llvm::LLVMContext& context) {
+  const std::string path = data_file("builtins") / name;
+  auto bytes =
+      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!bytes) throw DriverError("cannot read {}: {}", path, bytes.getError().message());
+  auto library = llvm::getOwningLazyBitcodeModule(std::move(*bytes), context);
+  if (!library) throw DriverError("cannot read {}: {}", path, llvm::toString(library.takeError()));
+  return std::move(*library);
+}
+
+}  // namespace
+
+bool is_work_item_query(llvm::StringRef name) { return llvm::is_contained(kWorkItemQueries, name); }
+
+bool is_primitive(llvm::StringRef name) {
+  return is_work_item_query(name) || name == "_Z7barrierj" || name == "printf";
+}
+
+void link_builtins(llvm::Module& module) {
+  for (const char* name : kLibraryOrder) {
+    if (!lacks_builtins(module)) break;
+    std::unique_ptr<llvm::Module> library = open_library(name, module.getContext());
+    for (llvm::Function& function : *library) {
+      if (is_primitive(function.getName())) function.deleteBody();
+    }
+    if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded)) {
+      throw std::logic_error(fmt::format("cannot link the built-ins of {}", name));
+    }
+  }
+  // libclc has an entry here for each of its source files.
+  if (llvm::NamedMDNode* producers = module.getNamedMetadata("llvm.ident")) {
+    producers->eraseFromParent();
+  }
+}
+
+}  // namespace toofast

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <optional>
+
+#include "model/known.hpp"
+
+// The steps of `lower_kernel`, in its order.
+namespace toofast {
+
+/// Deletes every function and variable that the kernel cannot reach.
+void isolate_kernel(llvm::Function& kernel);
+
+/// Clang reads and writes a whole vector for `p[i].x`. This leaves only the lanes that are named.
+void narrow_swizzles(llvm::Function& function);
+
+/// Links the definitions of the built-ins that the module calls, except the primitives.
+void link_builtins(llvm::Module& module);
+
+/// The built-ins that stay calls, because only the tracer can answer them.
+bool is_primitive(llvm::StringRef name);
+bool is_work_item_query(llvm::StringRef name);
+
+std::optional<Missing> find_recursion(const llvm::Function& kernel);
+
+/// Fails where the result would be too large to trace. There must be no recursion.
+std::optional<Missing> inline_calls(llvm::Function& kernel);
+
+/// Turns each `byval` parameter into a plain pointer and a private copy.
+void copy_struct_arguments(llvm::Function& kernel);
+
+/// Moves private variables to registers, and loses no access that the tracer has to see.
+void promote_variables(llvm::Function& kernel);
+
+/// Gives generic pointers their address space where it is plain, and folds `to_global` and its kin.
+void resolve_generic_pointers(llvm::Function& kernel);
+
+/// The first construct of an inlined kernel that the tracer cannot run.
+std::optional<Missing> find_untraceable(const llvm::Function& kernel);
+
+}  // namespace toofast

@@ -1,0 +1,56 @@
+#include "analyzer/compiler/passes/pipeline.hpp"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+
+namespace toofast {
+namespace {
+
+constexpr const char* kGpuTriple = "nvptx64-unknown-nvidiacl";
+
+llvm::TargetMachine* create_gpu_machine() {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+  });
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(kGpuTriple, error);
+  if (!target) throw std::logic_error(error);
+  return target->createTargetMachine(kGpuTriple, "sm_70", "+ptx60", {}, std::nullopt);
+}
+
+/// A vectorizer would fuse accesses of different lines, and remove none.
+llvm::PipelineTuningOptions without_vectorizers() {
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopInterleaving = false;
+  tuning.LoopVectorization = false;
+  tuning.SLPVectorization = false;
+  return tuning;
+}
+
+}  // namespace
+
+GpuPipeline::GpuPipeline(llvm::PassInstrumentationCallbacks* callbacks)
+    : machine_(create_gpu_machine()),
+      builder_(machine_.get(), without_vectorizers(), std::nullopt, callbacks) {
+  llvm::TargetLibraryInfoImpl library{llvm::Triple(kGpuTriple)};
+  library.disableAllFunctions();
+  functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+  builder_.registerModuleAnalyses(modules_);
+  builder_.registerCGSCCAnalyses(call_graph_);
+  builder_.registerFunctionAnalyses(functions_);
+  builder_.registerLoopAnalyses(loops_);
+  builder_.crossRegisterProxies(loops_, functions_, call_graph_, modules_);
+}
+
+void GpuPipeline::optimize(llvm::Module& module) {
+  builder_.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules_);
+}
+
+}  // namespace toofast

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include "analyzer/compiler/lowering.hpp"
+#include "analyzer/compiler/passes/passes.hpp"
+
+namespace toofast {
+namespace {
+
+/// Built-ins that the tracer lacks, by a part of their names.
+struct BuiltinFamily {
+  llvm::StringLiteral part;
+  const char* name;
+};
+constexpr BuiltinFamily kUntracedFamilies[] = {{"image", "images"},
+                                               {"sampler", "images"},
+                                               {"sub_group", "sub-groups"},
+                                               {"pipe", "pipes"},
+                                               {"enqueue", "launches from the device"},
+                                               {"work_group_", "work-group collectives"}};
+
+std::string file_and_line(const llvm::Instruction& instruction) {
+  const Location where = location_of(instruction);
+  return fmt::format("{}:{}", where.file, where.line);
+}
+
+std::string source_name(const llvm::Function& function) {
+  const std::string name = llvm::demangle(function.getName());
+  return name.substr(0, name.find('('));
+}
+
+using FunctionSet = llvm::SmallPtrSet<const llvm::Function*, 16>;
+
+const llvm::CallBase* recursive_call(const llvm::Function& function, FunctionSet& entered,
+                                     FunctionSet& left) {
+  entered.insert(&function);
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+    if (!callee || left.contains(callee)) continue;
+    if (entered.contains(callee)) return call;
+    if (const llvm::CallBase* found = recursive_call(*callee, entered, left)) return found;
+  }
+  left.insert(&function);
+  return nullptr;
+}
+
+bool is_traceable(const llvm::Function& callee) {
+  const llvm::StringRef name = callee.getName();
+  if (!name.starts_with("llvm.nvvm.")) return callee.isIntrinsic() || is_primitive(name);
+  return name.starts_with("llvm.nvvm.read.ptx.sreg.") || name.starts_with("llvm.nvvm.membar.") ||
+         name == "llvm.nvvm.barrier0";
+}
+
+std::optional<Missing> check_call(const llvm::CallBase& call) {
+  const llvm::Function* callee = call.getCalledFunction();
+  if (callee && is_traceable(*callee)) return std::nullopt;
+  const std::string place = file_and_line(call);
+  if (!callee) {
+    return Missing{fmt::format("the {} at {} cannot be traced",
+                               call.isInlineAsm() ? "inline assembly" : "indirect call", place)};
+  }
+  const std::string name = source_name(*callee);
+  // The names of built-ins are mangled or reserved; those of the user's functions are not.
+  if (!callee->getName().starts_with("_") && !callee->isIntrinsic()) {
+    return Missing{fmt::format("`{}` is called at {} but has no definition", name, place)};
+  }
+  for (const auto& [part, family] : kUntracedFamilies) {
+    if (callee->getName().contains(part)) {
+      return Missing{fmt::format("{} cannot be traced (`{}` at {})", family, name, place)};
+    }
+  }
+  return Missing{fmt::format("the call to `{}` at {} cannot be traced", name, place)};
+}
+
+}  // namespace
+
+std::optional<Missing> find_recursion(const llvm::Function& kernel) {
+  FunctionSet entered;
+  FunctionSet left;
+  const llvm::CallBase* call = recursive_call(kernel, entered, left);
+  if (!call) return std::nullopt;
+  return Missing{fmt::format("recursion cannot be traced (`{}` at {})",
+                             source_name(*call->getCalledFunction()), file_and_line(*call))};
+}
+
+std::optional<Missing> find_untraceable(const llvm::Function& kernel) {
+  // A sampler is set up by a call of Clang's making. The user's own call says more.
+  std::optional<Missing> sampler;
+  for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    std::optional<Missing> missing = call ? check_call(*call) : std::nullopt;
+    if (!missing) continue;
+    if (call->getCalledOperand()->getName() != "__translate_sampler_initializer") return missing;
+    sampler = std::move(missing);
+  }
+  for (const llvm::GlobalVariable& variable : kernel.getParent()->globals()) {
+    if (variable.isDeclaration()) {
+      return Missing{fmt::format("`{}` is used but has no definition", variable.getName().str())};
+    }
+  }
+  return sampler;
+}
+
+}  // namespace toofast
