@@ -9,3 +9,12 @@ toofast_library(request SOURCES request.cpp USES toofast_model CLI11::CLI11)
 target_compile_options(toofast_request PRIVATE -O0)
 target_compile_definitions(toofast_request PRIVATE TOOFAST_VERSION="${PROJECT_VERSION}"
                            TOOFAST_DESCRIPTION="${PROJECT_DESCRIPTION}")
+
+find_package(nlohmann_json REQUIRED)
+add_executable(toofast commands.cpp device_list.cpp gather.cpp main.cpp output.cpp)
+target_link_libraries(toofast PRIVATE
+  toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
+  toofast_runner toofast_formats nlohmann_json::nlohmann_json)
+set_target_properties(toofast PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR})
+install(TARGETS toofast DESTINATION ${TOOFAST_BIN_DIR})

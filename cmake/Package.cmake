@@ -13,7 +13,8 @@ function(toofast_licence name text)
 endfunction()
 
 foreach(package llvm-19-dev libclc-19 libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libhwloc-dev
-                libzstd-dev zlib1g-dev opencl-c-headers opencl-clhpp-headers)
+                libcereal-dev libzstd-dev zlib1g-dev opencl-c-headers
+                opencl-clhpp-headers ocl-icd-libopencl1)
   toofast_licence(${package} /usr/share/doc/${package}/copyright)
 endforeach()
 toofast_licence(Apache-2.0 /usr/share/common-licenses/Apache-2.0)
@@ -29,7 +30,7 @@ set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only `run` needs a driver.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Traces an OpenCL kernel, counts the bytes that it really moves, and holds a\nclaimed bandwidth against them and against the device's limits.")
 include(CPack)

@@ -2,3 +2,7 @@ find_package(nlohmann_json REQUIRED)
 toofast_test(cli
   SOURCES child_test.cpp commands_test.cpp memory_test.cpp planner_test.cpp
   USES toofast_planner toofast_request nlohmann_json::nlohmann_json)
+add_dependencies(cli_tests toofast)
+
+add_test(NAME Installation.WorksAfterItIsMoved
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/relocation_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
