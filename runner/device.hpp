@@ -78,6 +78,9 @@ class Device {
 
  private:
   Session& session();
+  /// Calls `work(session())`. Whatever it throws, the worker is not trusted again.
+  template <typename Work>
+  auto with_session(Work work);
 
   std::unique_ptr<Session> session_;
   DeviceInfo info_;

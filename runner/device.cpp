@@ -1,0 +1,126 @@
+#include "runner/device.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "analyzer/catalogue/catalogue.hpp"
+#include "runner/ceiling.hpp"
+#include "runner/sampling.hpp"
+#include "runner/session.hpp"
+
+namespace toofast {
+namespace {
+
+Limit ceiling_limit(double bytes_per_second) {
+  return {.value = bytes_per_second, .origin = Origin::Measured, .what = "best stream"};
+}
+
+Limits catalogued_limits(const DeviceInfo& device) {
+  if (device.kind != DeviceKind::Cpu) {
+    for (const std::string& name : {device.board, device.name}) {
+      if (const auto limits = limits_by_driver_name(name, device.memory_bytes)) return *limits;
+    }
+  }
+  const auto missing = [&](std::string_view what, std::string_view flag) {
+    return Missing{fmt::format("the {} of {} is not known; give {}", what, device.name, flag)};
+  };
+  return {.device = device.name,
+          .is_cpu = device.kind == DeviceKind::Cpu,
+          .bytes_per_second = missing("peak bandwidth", "--peak"),
+          .cache_bytes = missing("cache size", "--cache"),
+          .fp32_per_second = missing("peak FLOP rate", "--peak-flops")};
+}
+
+/// Sums the times of each round's launches.
+std::vector<double> round_times(const std::vector<double>& seconds, size_t launches) {
+  std::vector<double> rounds(seconds.size() / launches);
+  for (size_t i = 0; i < seconds.size(); ++i) rounds[i / launches] += seconds[i];
+  return rounds;
+}
+
+Timing time_loaded_plan(Session& session, const Plan& plan, double timeout_seconds) {
+  const size_t launches = plan.launches.size();
+  const std::vector<double> first = session.run_first(plan.launches, timeout_seconds);
+  const auto sampler = [&](unsigned count) {
+    const auto start = std::chrono::steady_clock::now();
+    const std::vector<double> seconds = session.run(plan.launches, count, timeout_seconds);
+    const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
+    return Batch{round_times(seconds, launches), wall.count()};
+  };
+  return take_samples(sampler, round_times(first, launches).at(0));
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> local_devices() { return Session().devices(); }
+
+Limits known_limits(const DeviceInfo& device) {
+  Limits limits = catalogued_limits(device);
+  if (device.bytes_per_second) {
+    limits.device = device.name;
+    limits.remark.clear();
+    limits.bytes_per_second = *device.bytes_per_second;
+  }
+  if (device.cache_bytes) limits.cache_bytes = *device.cache_bytes;
+  if (device.fp32_per_second) limits.fp32_per_second = *device.fp32_per_second;
+  if (!limits.bytes_per_second) {
+    if (const auto saved = saved_ceiling(device)) limits.bytes_per_second = ceiling_limit(*saved);
+  }
+  return limits;
+}
+
+Device::Device(const std::string& wanted) : info_(choose_device(session().devices(), wanted)) {}
+Device::Device(Device&&) noexcept = default;
+Device::~Device() = default;
+
+Session& Device::session() {
+  if (!session_) session_ = std::make_unique<Session>();
+  return *session_;
+}
+
+template <typename Work>
+auto Device::with_session(Work work) {
+  try {
+    return work(session());
+  } catch (...) {
+    session_.reset();
+    throw;
+  }
+}
+
+Outcome Device::time(const Plan& plan, double timeout_seconds) {
+  try {
+    return with_session([&](Session& session) {
+      session.load(info_, plan);
+      return time_loaded_plan(session, plan, timeout_seconds);
+    });
+  } catch (const DeviceFailure& failure) {
+    return failure;
+  }
+}
+
+Limits Device::limits() {
+  Limits limits = known_limits(info_);
+  if (!limits.bytes_per_second) limits.bytes_per_second = measure_ceiling();
+  return limits;
+}
+
+Known<Limit> Device::measure_ceiling() {
+  const auto missing = [&](std::string_view cause) {
+    return Missing{
+        fmt::format("the peak bandwidth of {} could not be measured ({})", info_.name, cause)};
+  };
+  try {
+    const double measured =
+        with_session([&](Session& session) { return measure_streaming(session, info_); });
+    const double best = std::max(measured, saved_ceiling(info_).value_or(0));
+    save_ceiling(info_, best);
+    return ceiling_limit(best);
+  } catch (const DeviceFailure& failure) {
+    return missing(failure.detail);
+  } catch (const std::runtime_error& error) {
+    return missing(error.what());
+  }
+}
+
+}  // namespace toofast

@@ -1,0 +1,157 @@
+#include "runner/opencl/executor.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "model/errors.hpp"
+#include "model/quantity.hpp"
+#include "runner/opencl/devices.hpp"
+#include "runner/opencl/program.hpp"
+
+namespace toofast::opencl {
+namespace {
+
+/// A buffer is filled in pieces of this size, so that the host never holds a second copy.
+constexpr size_t kStagingBytes = 4 << 20;
+
+cl::NDRange nd_range(unsigned dimensions, const Size3& size) {
+  if (dimensions == 1) return {size[0]};
+  if (dimensions == 2) return {size[0], size[1]};
+  return {size[0], size[1], size[2]};
+}
+
+DeviceFailure failed_launch(std::string detail) {
+  return {DeviceFailure::Kind::FailedLaunch, std::move(detail)};
+}
+
+cl_int status_of(const cl::Event& event) {
+  return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+}
+
+double await_seconds(const cl::Event& event) {
+  // The event's own status tells more than the error that waiting for it returns.
+  const cl_int waited = clWaitForEvents(1, &event());
+  const cl_int status = status_of(event);
+  if (status < 0 || waited != CL_SUCCESS) {
+    throw failed_launch(explain_launch_error(status < 0 ? status : waited));
+  }
+  const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+  const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  return static_cast<double>(std::max(start, end) - start) * 1e-9;
+}
+
+}  // namespace
+
+Executor::Executor(const cl::Device& device)
+    : device_(device), context_(device), queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
+
+void Executor::build_kernel(const Source& source, const std::string& name) {
+  auto built = std::ranges::find(programs_, source, &std::pair<Source, cl::Program>::first);
+  if (built == programs_.end()) {
+    built = programs_.emplace(built, source, build_program(context_, device_, source));
+  }
+  try {
+    kernels_.emplace_back(built->second, name.c_str());
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_KERNEL_NAME) throw;
+    throw InputError("{}: the driver's compiler finds no kernel '{}'", source.file.string(), name);
+  }
+}
+
+void Executor::create_buffer(const Buffer& buffer, uint64_t seed) {
+  const size_t size = buffer.element.size;
+  const uint64_t count = buffer.count.value();
+  try {
+    const cl::Buffer memory(context_, CL_MEM_READ_WRITE, std::max<size_t>(count * size, 1));
+    const uint64_t piece = std::max<size_t>(kStagingBytes / size, 1);
+    std::vector<std::byte> staging;
+    for (uint64_t first = 0; first < count; first += piece) {
+      staging.resize(std::min(piece, count - first) * size);
+      fill_elements(buffer, seed, first, staging);
+      queue_.enqueueWriteBuffer(memory, CL_TRUE, first * size, staging.size(), staging.data());
+    }
+    buffers_.push_back({memory, count * size});
+  } catch (const cl::Error& error) {
+    throw InputError("the device has no room for the {} of buffer '{}' ({})",
+                     format_capacity(count * size), buffer.name, error_name(error.err()));
+  }
+}
+
+std::vector<std::byte> Executor::read_buffer(size_t index) {
+  const Allocation& buffer = buffers_.at(index);
+  std::vector<std::byte> bytes(buffer.bytes);
+  if (!bytes.empty())
+    queue_.enqueueReadBuffer(buffer.memory, CL_TRUE, 0, bytes.size(), bytes.data());
+  return bytes;
+}
+
+void Executor::set_arguments(cl::Kernel& kernel, const Launch& launch) {
+  for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
+    const Argument& argument = launch.arguments[i];
+    if (const auto* value = std::get_if<ValueArgument>(&argument)) {
+      kernel.setArg(i, value->bytes.size(), value->bytes.data());
+    } else if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
+      kernel.setArg(i, buffers_.at(buffer->buffer).memory);
+    } else {
+      kernel.setArg(i, cl::Local(std::max<size_t>(std::get<LocalArgument>(argument).bytes, 1)));
+    }
+  }
+}
+
+/// PoCL does not refuse too much local memory, but aborts.
+void Executor::check_fit(const cl::Kernel& kernel, const Launch& launch) const {
+  const cl_ulong needed = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
+  const cl_ulong available = device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  if (needed > available) {
+    throw failed_launch(
+        fmt::format("CL_OUT_OF_RESOURCES: a work-group needs {} of local memory; the device has {}",
+                    format_capacity(needed), format_capacity(available)));
+  }
+  const size_t most = device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  if (launch.range.group_size() > most) {
+    throw failed_launch(fmt::format(
+        "CL_INVALID_WORK_GROUP_SIZE: a work-group has {} work-items; the device allows {}",
+        format_count(launch.range.group_size()), format_count(most)));
+  }
+}
+
+void Executor::enqueue(const Launch& launch) {
+  try {
+    cl::Kernel& kernel = kernels_.at(launch.kernel);
+    set_arguments(kernel, launch);
+    check_fit(kernel, launch);
+    const Range& range = launch.range;
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(range.dimensions, range.global),
+                                nd_range(range.dimensions, range.local), nullptr,
+                                &queued_.emplace_back());
+  } catch (const cl::Error& error) {
+    throw failed_launch(explain_launch_error(error.err()));
+  }
+}
+
+// PoCL compiles for each launch shape, between submitting and running. Others have finished by
+// now, and need not ever report that a launch is running.
+void Executor::await_start() {
+  queue_.flush();
+  if (!is_pocl(device_)) return;
+  while (status_of(queued_.back()) > CL_RUNNING) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+std::vector<double> Executor::finish(const std::function<void()>& after_each) {
+  std::vector<double> seconds;
+  try {
+    queue_.flush();
+    for (const cl::Event& event : std::exchange(queued_, {})) {
+      seconds.push_back(await_seconds(event));
+      after_each();
+    }
+  } catch (const cl::Error& error) {
+    throw failed_launch(explain_launch_error(error.err()));
+  }
+  return seconds;
+}
+
+}  // namespace toofast::opencl

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "runner/opencl/api.hpp"
+#include "runner/protocol.hpp"
+
+namespace toofast::opencl {
+
+/// An open device, with its kernels and buffers. Failures are `cl::Error` and `InputError`; those
+/// of a launch are `DeviceFailure`.
+class Executor {
+ public:
+  explicit Executor(const cl::Device& device);
+
+  void build_kernel(const Source& source, const std::string& name);
+  void create_buffer(const Buffer& buffer, uint64_t seed);
+  std::vector<std::byte> read_buffer(size_t index);
+  void enqueue(const Launch& launch);
+  /// Returns when the last launch is past the compiler.
+  void await_start();
+  /// Waits for each queued launch in turn, and returns their times.
+  std::vector<double> finish(const std::function<void()>& after_each);
+
+ private:
+  struct Allocation {
+    cl::Buffer memory;
+    size_t bytes;  ///< may be 0, which `memory` may not
+  };
+
+  void set_arguments(cl::Kernel& kernel, const Launch& launch);
+  void check_fit(const cl::Kernel& kernel, const Launch& launch) const;
+
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::vector<std::pair<Source, cl::Program>> programs_;
+  std::vector<cl::Kernel> kernels_;
+  std::vector<Allocation> buffers_;
+  std::vector<cl::Event> queued_;
+};
+
+}  // namespace toofast::opencl

@@ -1,0 +1,66 @@
+#include "runner/opencl/program.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include "model/errors.hpp"
+
+namespace toofast::opencl {
+namespace {
+
+/// Drivers do not agree on quotes in build options, so a folder with a blank in its name goes by
+/// a descriptor's name instead.
+std::string include_option(const std::filesystem::path& folder) {
+  const std::string path = std::filesystem::absolute(folder.empty() ? "." : folder);
+  if (path.find_first_of(" \t\n\"'\\") == std::string::npos) return " -I " + path;
+  static std::map<std::string, int> descriptors;
+  if (!descriptors.contains(path)) descriptors[path] = open(path.c_str(), O_RDONLY | O_DIRECTORY);
+  return fmt::format(" -I /proc/self/fd/{}", descriptors[path]);
+}
+
+std::string build_options(const Source& source) {
+  std::string options = include_option(source.file.parent_path());
+  for (const std::filesystem::path& folder : source.include_dirs) options += include_option(folder);
+  return fmt::format("{} {}", options, source.build_options);
+}
+
+/// Definitions go in the text, where a value may have blanks; `#line` keeps the log's lines true.
+std::string program_text(const Source& source) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  std::ifstream file(source.file, std::ios::binary);
+  if (!file) throw InputError("cannot read {}", source.file.string());
+  std::string body = (std::ostringstream() << file.rdbuf()).str();
+  if (body.starts_with(kByteOrderMark)) body.erase(0, kByteOrderMark.size());
+  std::ostringstream text;
+  for (const std::string& define : source.defines) {
+    const size_t equals = define.find('=');
+    text << fmt::format("#undef {}\n#define {} {}\n", define.substr(0, define.find_first_of("=(")),
+                        define.substr(0, equals),
+                        equals == std::string::npos ? "1" : define.substr(equals + 1));
+  }
+  text << "#line 1 " << source.file << '\n' << body;
+  return text.str();
+}
+
+}  // namespace
+
+cl::Program build_program(const cl::Context& context, const cl::Device& device,
+                          const Source& source) {
+  cl::Program program(context, program_text(source));
+  const cl_int status =
+      clBuildProgram(program(), 1, &device(), build_options(source).c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return program;
+  if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS) {
+    throw cl::Error(status, "clBuildProgram");
+  }
+  std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+  log.erase(log.find_last_not_of(" \n") + 1);
+  throw InputError("the driver of {} cannot build {} ({}):\n{}", device.getInfo<CL_DEVICE_NAME>(),
+                   source.file.string(), error_name(status), log);
+}
+
+}  // namespace toofast::opencl

@@ -1,0 +1,149 @@
+#include "runner/protocol.hpp"
+
+#include <sys/socket.h>
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/memory.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
+#include <cerrno>
+#include <iostream>
+
+// The binding names every member, so a member that is added later cannot be left out unnoticed.
+#define TOOFAST_SERIALIZE(Struct, ...)              \
+  template <typename Archive>                       \
+  void serialize(Archive& archive, Struct& whole) { \
+    auto& [__VA_ARGS__] = whole;                    \
+    archive(__VA_ARGS__);                           \
+  }
+
+namespace toofast {
+// NOLINTBEGIN(bugprone-macro-parentheses)
+TOOFAST_SERIALIZE(Field, scalar, offset)
+TOOFAST_SERIALIZE(Type, name, size, fields, is_struct)
+TOOFAST_SERIALIZE(Fill, kind, low, high, bytes)
+TOOFAST_SERIALIZE(Buffer, name, element, count, fill)
+TOOFAST_SERIALIZE(Source, file, defines, include_dirs, build_options)
+TOOFAST_SERIALIZE(Range, dimensions, global, local)
+TOOFAST_SERIALIZE(ValueArgument, bytes)
+TOOFAST_SERIALIZE(BufferArgument, buffer)
+TOOFAST_SERIALIZE(LocalArgument, bytes)
+TOOFAST_SERIALIZE(Launch, kernel, range, arguments)
+TOOFAST_SERIALIZE(Dialect, macros, extensions)
+TOOFAST_SERIALIZE(Limit, value, origin, what, confirmed)
+TOOFAST_SERIALIZE(DeviceInfo, index, name, board, platform, driver_version, kind, compute_units,
+                  memory_bytes, max_buffer_bytes, local_memory_bytes, max_group_size,
+                  max_local_size, dialect, bytes_per_second, cache_bytes, fp32_per_second)
+
+namespace protocol {
+TOOFAST_SERIALIZE(Open, device)
+TOOFAST_SERIALIZE(BuildKernel, source, name)
+TOOFAST_SERIALIZE(CreateBuffer, buffer, seed)
+TOOFAST_SERIALIZE(ReadBuffer, buffer)
+TOOFAST_SERIALIZE(Start, launch)
+TOOFAST_SERIALIZE(Run, launches, rounds)
+TOOFAST_SERIALIZE(Devices, devices)
+TOOFAST_SERIALIZE(Contents, bytes)
+TOOFAST_SERIALIZE(Times, seconds)
+TOOFAST_SERIALIZE(Refusal, blame, message)
+// NOLINTEND(bugprone-macro-parentheses)
+
+template <typename Archive, typename Message>
+  requires std::is_empty_v<Message>
+void serialize(Archive& /*archive*/, Message& /*message*/) {}
+}  // namespace protocol
+}  // namespace toofast
+
+namespace cereal {
+
+// In one piece: cereal would take bytes for enumerators, and copy them one by one.
+void save(BinaryOutputArchive& archive, const std::vector<std::byte>& bytes) {
+  archive(bytes.size(), binary_data(bytes.data(), bytes.size()));
+}
+
+void load(BinaryInputArchive& archive, std::vector<std::byte>& bytes) {
+  size_t size = 0;
+  archive(size);
+  bytes.resize(size);
+  archive(binary_data(bytes.data(), size));
+}
+
+void save(BinaryOutputArchive& archive, const std::filesystem::path& path) {
+  archive(path.native());
+}
+
+void load(BinaryInputArchive& archive, std::filesystem::path& path) {
+  std::string text;
+  archive(text);
+  path = text;
+}
+
+}  // namespace cereal
+
+namespace toofast::protocol {
+namespace {
+
+/// Unbuffered, so that `poll` tells whether a message waits; and a closed peer raises no SIGPIPE.
+class SocketBuffer : public std::streambuf {
+ public:
+  explicit SocketBuffer(int socket) : socket_(socket) {}
+
+ private:
+  template <typename Transfer, typename Char>
+  std::streamsize transfer_all(Transfer transfer, Char* data, std::streamsize size) {
+    std::streamsize done = 0;
+    while (done < size) {
+      const ssize_t moved = transfer(socket_, data + done, size - done, MSG_NOSIGNAL);
+      if (moved < 0 && errno == EINTR) continue;
+      if (moved <= 0) break;
+      done += moved;
+    }
+    return done;
+  }
+  std::streamsize xsputn(const char* data, std::streamsize size) override {
+    return transfer_all(::send, data, size);
+  }
+  std::streamsize xsgetn(char* data, std::streamsize size) override {
+    return transfer_all(::recv, data, size);
+  }
+
+  int socket_;
+};
+
+template <typename Archive, typename Message>
+bool exchange(int socket, Message& message) {
+  SocketBuffer buffer(socket);
+  std::iostream stream(&buffer);
+  try {
+    Archive{stream}(message);
+    return true;
+  } catch (const cereal::Exception&) {
+    return false;
+  }
+}
+
+template <typename Message>
+std::optional<Message> receive(int socket) {
+  Message message;
+  if (!exchange<cereal::BinaryInputArchive>(socket, message)) return std::nullopt;
+  return message;
+}
+
+}  // namespace
+
+bool send(int socket, const Request& request) {
+  return exchange<cereal::BinaryOutputArchive>(socket, request);
+}
+
+bool send(int socket, const Reply& reply) {
+  return exchange<cereal::BinaryOutputArchive>(socket, reply);
+}
+
+std::optional<Request> receive_request(int socket) { return receive<Request>(socket); }
+
+std::optional<Reply> receive_reply(int socket) { return receive<Reply>(socket); }
+
+}  // namespace toofast::protocol

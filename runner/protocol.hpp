@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/plan.hpp"
+#include "runner/device.hpp"
+
+// What we say to a worker, and what it answers. A worker keeps no policy and judges nothing: each
+// request is one primitive that any compute API has, and gets one final reply.
+namespace toofast::protocol {
+
+/// Where a worker finds its socket. Drivers and kernels write what they like to stdout and stderr.
+constexpr int kWorkerSocket = 3;
+
+/// A worker that finishes launches reports `Progress` this often at most, so that it rarely wakes
+/// us while the clock runs.
+constexpr double kProgressSeconds = 0.05;
+
+struct ListDevices {};  ///< answered by `Devices`
+/// Drops all kernels and buffers. Those that follow are numbered from 0, in order.
+struct Open {
+  unsigned device = 0;
+};
+struct BuildKernel {
+  Source source;
+  std::string name;
+};
+struct CreateBuffer {
+  Buffer buffer;
+  uint64_t seed = 0;
+};
+/// Answered by `Contents`.
+struct ReadBuffer {
+  size_t buffer = 0;
+};
+/// Queues one launch, and answers once the driver has nothing left to compile for it.
+struct Start {
+  Launch launch;
+};
+/// Queues the launches `rounds` times over, then waits for all that is queued. Answered by `Times`.
+struct Run {
+  std::vector<Launch> launches;
+  unsigned rounds = 0;
+};
+using Request = std::variant<ListDevices, Open, BuildKernel, CreateBuffer, ReadBuffer, Start, Run>;
+
+struct Done {};
+/// Not final: a launch has ended, and the next has begun.
+struct Progress {};
+struct Devices {
+  std::vector<DeviceInfo> devices;
+};
+struct Contents {
+  std::vector<std::byte> bytes;
+};
+struct Times {
+  std::vector<double> seconds;  ///< of each launch, in the order in which they ran
+};
+struct Refusal {
+  enum class Blame : uint8_t { Input, Driver, Launch };
+  Blame blame = Blame::Driver;
+  std::string message;
+};
+using Reply = std::variant<Done, Progress, Devices, Contents, Times, Refusal>;
+
+/// False, or empty, where the other side is gone.
+bool send(int socket, const Request& request);
+bool send(int socket, const Reply& reply);
+std::optional<Request> receive_request(int socket);
+std::optional<Reply> receive_reply(int socket);
+
+}  // namespace toofast::protocol

@@ -1,0 +1,133 @@
+#include "runner/session.hpp"
+
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "model/errors.hpp"
+#include "model/installation.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+/// The longest builds take minutes. A driver that is silent for longer hangs.
+constexpr double kDriverPatienceSeconds = 600;
+/// On a loaded machine a worker may wait this long for a core after a launch has ended.
+constexpr double kSchedulingSeconds = 0.25;
+
+DeviceFailure timeout_after(double seconds) {
+  return {DeviceFailure::Kind::Timeout,
+          fmt::format("it did not end within {}", format_seconds(seconds))};
+}
+
+[[noreturn]] void throw_refusal(const protocol::Refusal& refusal) {
+  switch (refusal.blame) {
+    case protocol::Refusal::Blame::Input: throw InputError("{}", refusal.message);
+    case protocol::Refusal::Blame::Driver: throw DriverError("{}", refusal.message);
+    case protocol::Refusal::Blame::Launch: break;
+  }
+  throw DeviceFailure{DeviceFailure::Kind::FailedLaunch, refusal.message};
+}
+
+void check_room(const DeviceInfo& device, const Plan& plan) {
+  double total = 0;
+  for (const Buffer& buffer : plan.buffers) {
+    const double bytes = static_cast<double>(buffer.count.value()) * buffer.element.size;
+    if (bytes > device.max_buffer_bytes) {
+      throw InputError("buffer '{}' needs {}, but the largest buffer on {} is {}", buffer.name,
+                       format_capacity(bytes), device.name,
+                       format_capacity(device.max_buffer_bytes));
+    }
+    total += bytes;
+  }
+  if (total > device.memory_bytes) {
+    throw InputError("the buffers need {}, but {} has {}", format_capacity(total), device.name,
+                     format_capacity(device.memory_bytes));
+  }
+}
+
+}  // namespace
+
+Session::Session() : worker_(helper_program("toofast-opencl")) {}
+
+std::vector<DeviceInfo> Session::devices() {
+  return std::get<protocol::Devices>(ask_driver(protocol::ListDevices{}, "listing its devices"))
+      .devices;
+}
+
+void Session::load(const DeviceInfo& device, const Plan& plan) {
+  check_room(device, plan);
+  ask_driver(protocol::Open{device.index}, "opening " + device.name);
+  for (const Kernel& kernel : plan.kernels) {
+    ask_driver(protocol::BuildKernel{kernel.source, kernel.signature.name},
+               "compiling " + kernel.source.file.string());
+  }
+  for (const Buffer& buffer : plan.buffers) {
+    ask_driver(protocol::CreateBuffer{buffer, plan.seed},
+               fmt::format("filling buffer '{}'", buffer.name));
+  }
+}
+
+std::vector<double> Session::run_first(std::span<const Launch> launches, double timeout_seconds) {
+  std::vector<double> seconds;
+  for (const Launch& launch : launches) {
+    ask(protocol::Start{launch}, kDriverPatienceSeconds);
+    seconds.push_back(run({}, 0, timeout_seconds).at(0));
+  }
+  return seconds;
+}
+
+std::vector<double> Session::run(std::span<const Launch> launches, unsigned rounds,
+                                 double timeout_seconds) {
+  try {
+    const protocol::Reply reply =
+        ask(protocol::Run{{launches.begin(), launches.end()}, rounds},
+            timeout_seconds + protocol::kProgressSeconds + kSchedulingSeconds);
+    return std::get<protocol::Times>(reply).seconds;
+  } catch (const DeviceFailure& failure) {
+    if (failure.kind == DeviceFailure::Kind::Timeout) throw timeout_after(timeout_seconds);
+    throw;
+  }
+}
+
+std::vector<std::byte> Session::read(size_t buffer) {
+  return std::get<protocol::Contents>(ask_driver(protocol::ReadBuffer{buffer}, "reading a buffer"))
+      .bytes;
+}
+
+protocol::Reply Session::ask(const protocol::Request& request, double patience_seconds) {
+  if (!protocol::send(worker_.socket(), request)) report_death();
+  while (worker_.speaks_within(patience_seconds)) {
+    std::optional<protocol::Reply> reply = protocol::receive_reply(worker_.socket());
+    if (!reply) report_death();
+    if (const auto* refusal = std::get_if<protocol::Refusal>(&*reply)) throw_refusal(*refusal);
+    if (!std::holds_alternative<protocol::Progress>(*reply)) return std::move(*reply);
+  }
+  worker_.stop();
+  throw timeout_after(patience_seconds);
+}
+
+protocol::Reply Session::ask_driver(const protocol::Request& request, std::string_view activity) {
+  try {
+    return ask(request, kDriverPatienceSeconds);
+  } catch (const DeviceFailure& failure) {
+    throw DriverError("the driver failed while {}: {}", activity, failure.detail);
+  }
+}
+
+void Session::report_death() {
+  const int status = worker_.stop();
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+    throw DriverError("the worker was killed from outside, perhaps for want of memory");
+  }
+  const char* signal = WIFSIGNALED(status) ? sigabbrev_np(WTERMSIG(status)) : nullptr;
+  std::string detail = signal != nullptr ? fmt::format("SIG{}", signal)
+                                         : fmt::format("exit status {}", WEXITSTATUS(status));
+  if (const std::string words = worker_.last_words(); !words.empty()) detail += ", after: " + words;
+  throw DeviceFailure{DeviceFailure::Kind::Crash, detail};
+}
+
+}  // namespace toofast

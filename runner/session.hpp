@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/plan.hpp"
+#include "model/timing.hpp"
+#include "runner/protocol.hpp"
+#include "runner/worker_process.hpp"
+
+namespace toofast {
+
+/// Our side of the conversation with one worker. Calls throw `InputError` and `DriverError`; those
+/// that launch also throw `DeviceFailure`, after which the session is of no more use.
+class Session {
+ public:
+  Session();
+
+  std::vector<DeviceInfo> devices();
+  /// Builds the plan's kernels and fills its buffers, in place of any earlier plan's.
+  void load(const DeviceInfo& device, const Plan& plan);
+  /// Runs each launch once. A driver may compile now, and that does not count against the timeout.
+  std::vector<double> run_first(std::span<const Launch> launches, double timeout_seconds);
+  /// Runs the launches back to back, `rounds` times over, and returns the time of each.
+  std::vector<double> run(std::span<const Launch> launches, unsigned rounds,
+                          double timeout_seconds);
+  std::vector<std::byte> read(size_t buffer);
+
+ private:
+  /// Throws `DeviceFailure` if the worker dies, or is silent for this long.
+  protocol::Reply ask(const protocol::Request& request, double patience_seconds);
+  /// For a request that runs none of the kernel, so that a failure is the driver's own.
+  protocol::Reply ask_driver(const protocol::Request& request, std::string_view activity);
+  [[noreturn]] void report_death();
+
+  WorkerProcess worker_;
+};
+
+}  // namespace toofast

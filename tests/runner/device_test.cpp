@@ -1,0 +1,181 @@
+#include "runner/device.hpp"
+
+#include <gmock/gmock.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "model/errors.hpp"
+#include "runner/session.hpp"
+#include "tests/runner/scratch.hpp"
+
+namespace toofast {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr double kAmpleSeconds = 30;
+constexpr const char* kIncrement = "kernel void k(global int* x) { x[get_global_id(0)] += 1; }";
+constexpr const char* kSpin = "kernel void k(volatile global int* x) { while (x[0] == 0); }";
+
+class OnDevice : public ScratchTest {
+ protected:
+  /// One launch of `k` over the integers 0 to 63.
+  Plan plan_of(const std::string& text, const std::string& file = "k.cl") const {
+    return {.kernels = {{{.file = write(file, text)}, {.name = "k"}}},
+            .buffers = {{"x", scalar_type(Scalar::I32), 64, {Fill::Kind::Iota}}},
+            .launches = {{.range = {.global = {64, 1, 1}, .local = {16, 1, 1}},
+                          .arguments = {BufferArgument{0}}}}};
+  }
+
+  static long double last_element_after(const Plan& plan) {
+    Session session;
+    session.load(choose_device(session.devices(), ""), plan);
+    session.run_first(plan.launches, kAmpleSeconds);
+    const std::vector<std::byte> bytes = session.read(0);
+    return load_scalar(Scalar::I32, &bytes.at(bytes.size() - sizeof(int32_t)));
+  }
+
+  static DeviceFailure failure_of(const Plan& plan, double timeout = kAmpleSeconds) {
+    return std::get<DeviceFailure>(Device("").time(plan, timeout));
+  }
+};
+
+TEST_F(OnDevice, TimesAKernelThatPrints) {
+  const Plan plan = plan_of(R"(kernel void k(global int* x) { printf("%d\n", x[0]); })");
+  const Timing timing = std::get<Timing>(Device("").time(plan, kAmpleSeconds));
+  EXPECT_GT(timing.median, 0);
+  EXPECT_THAT(timing.samples, testing::Contains(testing::Ge(timing.median)));
+}
+
+TEST_F(OnDevice, LaunchesShareBuffersAndGetTheirArgumentsAndShape) {
+  Plan plan = plan_of(std::string(kIncrement) + R"(
+      kernel void scale(global int* x, char factor, local int* tile) {
+        const size_t i = get_global_id(1) * 8 + get_global_id(0);
+        tile[get_local_id(1) * 2 + get_local_id(0)] = x[i];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        x[i] = tile[7] * factor + get_local_size(1);
+      })");
+  plan.kernels.push_back({plan.kernels[0].source, {.name = "scale"}});
+  plan.launches.push_back({1,
+                           {2, {8, 8, 1}, {2, 4, 1}},
+                           {BufferArgument{0}, ValueArgument{{std::byte{10}}}, LocalArgument{32}}});
+  EXPECT_EQ(last_element_after(plan), 644);
+}
+
+TEST_F(OnDevice, FillsABufferOfManyPiecesAsTheHostDoes) {
+  Plan plan = plan_of(kIncrement);
+  plan.buffers[0].count = 3'000'001;
+  EXPECT_EQ(last_element_after(plan), 3'000'000);
+  plan.buffers[0].fill = {
+      .kind = Fill::Kind::Bytes,
+      .bytes = std::make_shared<std::vector<std::byte>>(12'000'004, std::byte{1})};
+  EXPECT_EQ(last_element_after(plan), 0x01010101);
+}
+
+TEST_F(OnDevice, FindsIncludesAndDefinesWithBlanksAndSeesThemChange) {
+  Plan plan = plan_of(
+      "\xef\xbb\xbf#include \"near.h\"\r\n#include <far.h>\r\n"
+      "kernel void k(global T* x) { x[get_global_id(0)] = NEAR + FAR + ONE; }",
+      "my kernels/k.cl");
+  write("my kernels/near.h", "#define NEAR 100");
+  plan.kernels[0].source.include_dirs = {write("my headers/far.h", "#define FAR 20").parent_path()};
+  plan.kernels[0].source.defines = {"T=unsigned int", "ONE"};
+  EXPECT_EQ(last_element_after(plan), 121);
+  write("my kernels/near.h", "#define NEAR 200");
+  EXPECT_EQ(last_element_after(plan), 221);
+}
+
+TEST_F(OnDevice, TheDriversCompilerHasEveryMacroOfTheDialect) {
+  std::string text;
+  const Device device("");
+  for (const std::string& macro : device.info().dialect.macros) {
+    const size_t equals = macro.find('=');
+    text += fmt::format("#if {} != {}\n#error {}\n#endif\n", macro.substr(0, equals),
+                        equals == std::string::npos ? "1" : macro.substr(equals + 1), macro);
+  }
+  EXPECT_EQ(last_element_after(plan_of(text + kIncrement)), 64);
+}
+
+TEST_F(OnDevice, ABuildFailureShowsTheLogWithTheUsersLine) {
+  Plan plan = plan_of("kernel void k(global int* x) {\n  x[0] = nonsense;\n}");
+  plan.kernels[0].source.defines = {"A", "B"};
+  EXPECT_THAT([&] { failure_of(plan); },
+              ThrowsMessage<InputError>(AllOf(HasSubstr("k.cl:2:"), HasSubstr("nonsense"))));
+}
+
+TEST_F(OnDevice, RefusesABufferPastTheDevicesMemory) {
+  Plan plan = plan_of(kIncrement);
+  plan.buffers[0].count = uint64_t{1} << 40;
+  EXPECT_THAT([&] { failure_of(plan); },
+              ThrowsMessage<InputError>(HasSubstr("buffer 'x' needs 4 TiB, but the largest")));
+}
+
+TEST_F(OnDevice, AFailedLaunchIsExplained) {
+  const DeviceFailure failure = failure_of(
+      plan_of(std::string("__attribute__((reqd_work_group_size(8, 1, 1))) ") + kIncrement));
+  EXPECT_EQ(failure.kind, DeviceFailure::Kind::FailedLaunch);
+  EXPECT_EQ(
+      failure.detail,
+      "CL_INVALID_WORK_GROUP_SIZE: the work-group is too large for this kernel, or is not the "
+      "size that it requires");
+}
+
+TEST_F(OnDevice, TooMuchLocalMemoryIsAFailedLaunch) {
+  Plan plan = plan_of("kernel void k(global int* x, local int* tile) { tile[0] = x[0]; }");
+  plan.launches[0].arguments.emplace_back(LocalArgument{1 << 30});
+  EXPECT_THAT(failure_of(plan).detail, HasSubstr("CL_OUT_OF_RESOURCES"));
+}
+
+/// For kernels that hang or fault, which a GPU that also drives a display should be spared.
+class OnCpu : public OnDevice {
+ protected:
+  void SetUp() override {
+    if (Device("").info().kind != DeviceKind::Cpu) GTEST_SKIP() << "the device is not a CPU";
+  }
+};
+
+TEST_F(OnCpu, AHangTimesOutAndTheDeviceStaysUsable) {
+  Device device("");
+  const auto failure = std::get<DeviceFailure>(device.time(plan_of(kSpin), 0.1));
+  EXPECT_EQ(failure.kind, DeviceFailure::Kind::Timeout);
+  EXPECT_EQ(failure.detail, "it did not end within 100 ms");
+  EXPECT_GT(std::get<Timing>(device.time(plan_of(kIncrement), kAmpleSeconds)).median, 0);
+}
+
+TEST_F(OnCpu, ACrashNamesItsSignal) {
+  const DeviceFailure failure =
+      failure_of(plan_of("kernel void k(global int* x) { x[(long)x[1] << 44] = 1; }"));
+  EXPECT_EQ(failure.kind, DeviceFailure::Kind::Crash);
+  EXPECT_THAT(failure.detail, testing::StartsWith("SIGSEGV"));
+}
+
+TEST_F(OnCpu, ABusyWorkerDiesWithAKilledParent) {
+  const Plan plan = plan_of(kSpin);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (fork() == 0) {
+    Session session;
+    session.load(choose_device(session.devices(), ""), plan);
+    std::signal(SIGALRM, [](int) { raise(SIGKILL); });
+    alarm(1);
+    session.run_first(plan.launches, kAmpleSeconds);
+  }
+  int killed = 0;
+  for (int status = 0; wait(&status) > 0;) killed += WIFSIGNALED(status) ? 1 : 0;
+  EXPECT_EQ(killed, 2);
+}
+
+TEST_F(OnDevice, WithoutADriverTheErrorGivesTheRemedy) {
+  const ScopedVariable vendors("OCL_ICD_VENDORS", folder_);
+  EXPECT_THAT(local_devices,
+              ThrowsMessage<DriverError>(testing::StrEq(
+                  "no OpenCL device was found; install your GPU's OpenCL driver, or PoCL for the "
+                  "CPU (apt install pocl-opencl-icd). `toofast check` needs no device")));
+}
+
+}  // namespace
+}  // namespace toofast
