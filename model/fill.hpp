@@ -37,7 +37,8 @@ struct Buffer {
 };
 
 /// Writes the buffer's initial elements from index `first` on. An element depends only on the
-/// seed, the buffer and its index, so that any process or thread can make any part.
+/// seed, the buffer and its index, so that any process or thread can make any part. `out` holds
+/// whole elements.
 void fill_elements(const Buffer& buffer, uint64_t seed, uint64_t first, std::span<std::byte> out);
 
 }  // namespace toofast

@@ -8,7 +8,8 @@ target_link_libraries(toofast_protocol PRIVATE cereal::cereal)
 
 add_executable(toofast-opencl
   cuda_limits.cpp host_cache.cpp
-  opencl/devices.cpp opencl/errors.cpp opencl/executor.cpp opencl/main.cpp opencl/program.cpp)
+  opencl/devices.cpp opencl/drivers.cpp opencl/errors.cpp opencl/executor.cpp
+  opencl/main.cpp opencl/program.cpp)
 target_link_libraries(toofast-opencl PRIVATE
   toofast_protocol OpenCL::OpenCL ${HWLOC_ARCHIVE} -l:libudev.so.1 ${CMAKE_DL_LIBS})
 set_target_properties(toofast-opencl PROPERTIES

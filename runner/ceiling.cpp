@@ -23,8 +23,8 @@ struct Stream {
 constexpr std::array<Stream, 4> kStreams{
     {{"stream_read", 1}, {"stream_write", 1}, {"stream_copy", 2}, {"stream_update", 2}}};
 
-/// A cache then serves an eighth of a stream at most.
-constexpr double kCachesInBuffer = 8;
+/// A cache then serves a quarter of a stream at most, which errs towards a higher ceiling.
+constexpr double kCachesInBuffer = 4;
 /// Smaller streams measure the launch too.
 constexpr double kLeastStreamBytes = 256 << 20;
 /// Where the cache is not known: four times the largest in the catalogue.

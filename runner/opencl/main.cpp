@@ -7,6 +7,7 @@
 
 #include "model/errors.hpp"
 #include "runner/opencl/devices.hpp"
+#include "runner/opencl/drivers.hpp"
 #include "runner/opencl/executor.hpp"
 #include "runner/protocol.hpp"
 
@@ -80,23 +81,13 @@ Reply answer(Server& server, const Request& request) {
   }
 }
 
-void prepare_drivers() {
-  // NVIDIA's cache of compiled kernels does not notice that an included file has changed.
-  setenv("CUDA_CACHE_DISABLE", "1", 0);
-  // A container is given NVIDIA's libraries, but not the file that registers them with the loader.
-  std::error_code missing;
-  if (std::filesystem::is_empty("/etc/OpenCL/vendors", missing) || missing) {
-    setenv("OCL_ICD_VENDORS", "libnvidia-opencl.so.1", 0);
-  }
-}
-
 int serve() {
   struct stat socket{};
   if (fstat(kWorkerSocket, &socket) != 0 || !S_ISSOCK(socket.st_mode)) {
     std::fputs("This is a part of toofast, which starts it when it needs a device.\n", stderr);
     return 2;
   }
-  prepare_drivers();
+  load_drivers();
   Server server;
   while (const std::optional<Request> request = receive_request(kWorkerSocket)) {
     send(kWorkerSocket, answer(server, *request));

@@ -169,6 +169,15 @@ TEST_F(OnCpu, ABusyWorkerDiesWithAKilledParent) {
   EXPECT_EQ(killed, 2);
 }
 
+TEST_F(OnCpu, FindsAnUnregisteredDriverAndListsItOnce) {
+  if (Device("").info().platform != "Portable Computing Language") GTEST_SKIP() << "it needs PoCL";
+  const size_t registered = local_devices().size();
+  const ScopedVariable libraries("OCL_ICD_FILENAMES", "libpocl.so.2");
+  EXPECT_EQ(local_devices().size(), registered);
+  const ScopedVariable vendors("OPENCL_VENDOR_PATH", folder_);
+  EXPECT_EQ(local_devices().at(0).platform, "Portable Computing Language");
+}
+
 TEST_F(OnDevice, WithoutADriverTheErrorGivesTheRemedy) {
   const ScopedVariable vendors("OCL_ICD_VENDORS", folder_);
   EXPECT_THAT(local_devices,

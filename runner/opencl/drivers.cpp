@@ -1,0 +1,50 @@
+#include "runner/opencl/drivers.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "runner/opencl/api.hpp"
+
+namespace toofast::opencl {
+namespace {
+
+std::string variable_or(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
+/// The loader skips a library that is missing, or that it has already.
+void register_drivers(const std::filesystem::path& folder) {
+  std::error_code none_registered;
+  std::filesystem::copy(variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"), folder,
+                        none_registered);
+  std::istringstream libraries("libnvidia-opencl.so.1:" + variable_or("OCL_ICD_FILENAMES", ""));
+  unsigned number = 0;
+  for (std::string library; std::getline(libraries, library, ':');) {
+    std::ofstream(folder / fmt::format("unregistered-{}.icd", number++)) << library << '\n';
+  }
+}
+
+}  // namespace
+
+// A container gets NVIDIA's libraries without the file that registers them, and our loader does
+// not read $OCL_ICD_FILENAMES. Either would hide a GPU, and leave the kernel to run on the CPU.
+void load_drivers() {
+  // NVIDIA's cache of compiled kernels does not notice that an included file has changed.
+  setenv("CUDA_CACHE_DISABLE", "1", 0);
+  if (!variable_or("OCL_ICD_VENDORS", "").empty()) return;
+  std::string folder = variable_or("TMPDIR", "/tmp") + "/toofast-drivers-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) return;
+  register_drivers(folder);
+  setenv("OCL_ICD_VENDORS", folder.c_str(), 1);
+  cl_uint platforms = 0;
+  clGetPlatformIDs(0, nullptr, &platforms);
+  std::error_code ignored;
+  std::filesystem::remove_all(folder, ignored);
+}
+
+}  // namespace toofast::opencl
