@@ -1,0 +1,6 @@
+find_package(nlohmann_json REQUIRED)
+
+toofast_library(formats
+  SOURCES access_span.cpp diagnostic.cpp json.cpp pen.cpp report.cpp text.cpp write_file.cpp
+  USES toofast_model)
+target_link_libraries(toofast_formats PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,76 @@
+#include "analyzer/rules/facts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+// Overclocked cards pass their rated bandwidth by 1%; false figures start at 5% over.
+constexpr double kRatedMargin = 1.02;
+// A measurement is only a lower bound on the peak, and a loaded machine lowers it further.
+constexpr double kMeasuredMargin = 1.5;
+// No cache feeds an arithmetic unit more than one float for each operation.
+constexpr double kCacheBytesPerFlop = 4;
+
+}  // namespace
+
+const Trace* counted_trace(const Evidence& evidence) {
+  if (!evidence.trace) return nullptr;
+  const bool cut_short = std::ranges::any_of(evidence.trace->faults, [](const Fault& fault) {
+    return fault.kind == Fault::Kind::Hang || fault.kind == Fault::Kind::Divergence;
+  });
+  return cut_short ? nullptr : &*evidence.trace;
+}
+
+bool claims_bandwidth(const Claim& claim) { return claim.bytes || claim.bytes_per_second; }
+
+Known<Limit> bandwidth_limit(const Evidence& evidence) {
+  if (evidence.claim.measures == Measures::Memory) return evidence.limits.bytes_per_second;
+  const Known<Limit>& flops = evidence.limits.fp32_per_second;
+  if (!flops) return Missing{"a cache's limit follows from the rated FLOP/s: " + flops.reason()};
+  return Limit{.value = flops->value * kCacheBytesPerFlop,
+               .origin = flops->origin,
+               .what = fmt::format("any cache: {} bytes for each of {}", kCacheBytesPerFlop,
+                                   format_flop_rate(flops->value)),
+               .confirmed = flops->confirmed};
+}
+
+bool exceeds(double rate, const Limit& limit) {
+  return rate / limit.value >= (limit.origin == Origin::Measured ? kMeasuredMargin : kRatedMargin);
+}
+
+void note_doubt(const Limit& limit, Finding& finding) {
+  if (limit.origin == Origin::Measured) {
+    finding.notes.push_back(
+        fmt::format("the limit was measured on this machine, so {:.0f}% more is let pass",
+                    (kMeasuredMargin - 1) * 100));
+  } else if (!limit.confirmed) {
+    finding.notes.emplace_back(
+        "this rests on an unconfirmed field of the catalogue; check it against the data sheet");
+  }
+}
+
+std::string describe_cache(const Limit& cache) {
+  return format_capacity(cache.value) + " " + (cache.what.empty() ? "cache" : cache.what);
+}
+
+std::string join_names(const std::vector<std::string>& names) {
+  std::string text;
+  for (size_t i = 0; i < names.size(); i++) {
+    if (i > 0) text += i + 1 == names.size() ? " and " : ", ";
+    text += "`" + names[i] + "`";
+  }
+  return text;
+}
+
+std::string format_factor(double factor) {
+  if (factor < 1e3) return fmt::format("{:.3g}", std::min(factor, 999.0));
+  return factor < 1e18 ? format_count(std::llround(factor)) : fmt::format("{:.3g}", factor);
+}
+
+}  // namespace toofast

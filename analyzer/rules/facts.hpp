@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/evidence.hpp"
+
+// Questions that several rules ask of the evidence, and phrases that several of them use.
+namespace toofast {
+
+/// The trace, if there is one and no fault cut the launch short, so that its counts hold.
+const Trace* counted_trace(const Evidence& evidence);
+
+/// Whether there is a figure in bytes to inflate. A time alone is none.
+bool claims_bandwidth(const Claim& claim);
+
+/// What a claimed rate is held against: the memory's peak, or a bound on any cache.
+Known<Limit> bandwidth_limit(const Evidence& evidence);
+
+/// Whether `rate` is further above `limit` than the limit's own uncertainty allows.
+bool exceeds(double rate, const Limit& limit);
+
+/// Adds a note where an accusation rests on a limit that is measured or has a single source.
+void note_doubt(const Limit& limit, Finding& finding);
+
+/// "2 MiB L2", or "2 MiB cache" where it has no name.
+std::string describe_cache(const Limit& cache);
+
+/// "`a`", "`a` and `b`", "`a`, `b` and `c`".
+std::string join_names(const std::vector<std::string>& names);
+
+/// "2.1", "32", "1,000".
+std::string format_factor(double factor);
+
+/// `a - b`, or 0 where that would be negative.
+constexpr uint64_t excess_over(uint64_t a, uint64_t b) { return a > b ? a - b : 0; }
+
+inline bool same_line(const Location& a, const Location& b) {
+  return a.line == b.line && a.file == b.file;
+}
+
+}  // namespace toofast

@@ -1,0 +1,155 @@
+#include <fmt/format.h>
+
+#include "analyzer/rules/rule.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+std::vector<Fault> faults_of(const Evidence& evidence, Fault::Kind kind) {
+  std::vector<Fault> faults;
+  if (evidence.trace) faults = evidence.trace->faults;
+  std::erase_if(faults, [&](const Fault& fault) { return fault.kind != kind; });
+  return faults;
+}
+
+std::string describe_work_item(const Fault& fault, const Witness& witness) {
+  const Size3& id = witness.global_id;
+  if (fault.dimensions <= 1) return fmt::format("work-item {}", id[0]);
+  return fmt::format("work-item ({})", fmt::join(id.begin(), id.begin() + fault.dimensions, ", "));
+}
+
+std::string describe_element(const Fault& fault) {
+  if (fault.array.empty()) return "memory outside every array";
+  return fmt::format("`{}[{}]`", fault.array, fault.index);
+}
+
+std::string describe_action(const Fault& fault, const Witness& witness) {
+  switch (witness.action) {
+    case Witness::Action::Load: return "reads " + describe_element(fault);
+    case Witness::Action::Store: return "writes " + describe_element(fault);
+    case Witness::Action::Atomic: return "atomically accesses " + describe_element(fault);
+    case Witness::Action::Barrier: return "waits at this barrier";
+    case Witness::Action::Return: return "has returned";
+    case Witness::Action::Loop: break;
+  }
+  return "never leaves this loop";
+}
+
+Finding& report_fault(const Fault& fault, Severity severity, std::string message,
+                      Outcome& outcome) {
+  Finding& finding = outcome.report(severity, std::move(message));
+  const auto label = [&](const Witness& witness) {
+    finding.labels.push_back({witness.where, describe_work_item(fault, witness) + " " +
+                                                 describe_action(fault, witness)});
+  };
+  label(fault.witness);
+  if (fault.other) label(*fault.other);
+  if (fault.occurrences > 1) {
+    finding.notes.push_back(
+        fmt::format("this is the first of {} times", format_count(fault.occurrences)));
+  }
+  return finding;
+}
+
+std::string remedy_for_race(const Fault& fault) {
+  const char* flag = fault.space == Space::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+  if (fault.fence_flag_missing) return fmt::format("add {} to the barrier between the two", flag);
+  if (fault.other && fault.other->group != fault.witness.group) {
+    return "no barrier orders different work-groups: use atomics, separate elements or two "
+           "launches";
+  }
+  return fmt::format("put barrier({}) between the two, or use atomics", flag);
+}
+
+bool failed_on_device(const Evidence& evidence, DeviceFailure::Kind kind) {
+  return evidence.failure && evidence.failure->kind == kind;
+}
+
+void report_failure(const Evidence& evidence, std::string message, std::string help,
+                    Outcome& outcome) {
+  Finding& finding = outcome.report(Severity::Error, std::move(message));
+  if (!evidence.failure->detail.empty()) finding.notes.push_back(evidence.failure->detail);
+  finding.help = std::move(help);
+}
+
+}  // namespace
+
+void out_of_bounds(const Evidence& evidence, Outcome& outcome) {
+  for (const Fault& fault : faults_of(evidence, Fault::Kind::OutOfBounds)) {
+    std::string message = "an access through a pointer into no array";
+    std::string help = "check where the pointer comes from: it may be null or never set";
+    if (!fault.array.empty()) {
+      message = fmt::format("{} is {} of the array", describe_element(fault),
+                            fault.index < 0 ? "before the start" : "past the end");
+      if (fault.count) message += fmt::format(", whose length is {}", format_count(*fault.count));
+      help = fault.index < 0 ? "guard the access, so that the index is never negative"
+                             : fmt::format("guard the access, or make `{}` longer", fault.array);
+    }
+    report_fault(fault, Severity::Error, message, outcome).help = help;
+  }
+}
+
+void data_race(const Evidence& evidence, Outcome& outcome) {
+  for (const Fault& fault : faults_of(evidence, Fault::Kind::Race)) {
+    report_fault(fault, Severity::Error, "two work-items race on " + describe_element(fault),
+                 outcome)
+        .help = remedy_for_race(fault);
+  }
+  for (const Fault& fault : faults_of(evidence, Fault::Kind::SharedVector)) {
+    report_fault(fault, Severity::Warning,
+                 "two work-items write different lanes of " + describe_element(fault), outcome)
+        .help =
+        "store through a scalar pointer: a driver may rewrite the whole vector for one lane";
+  }
+  for (const Fault& fault : faults_of(evidence, Fault::Kind::SameValueRace)) {
+    report_fault(fault, Severity::Note,
+                 "several work-items write one and the same value to " + describe_element(fault),
+                 outcome);
+  }
+}
+
+void barrier_divergence(const Evidence& evidence, Outcome& outcome) {
+  for (const Fault& fault : faults_of(evidence, Fault::Kind::Divergence)) {
+    report_fault(
+        fault, Severity::Error,
+        fmt::format("only part of work-group {} reaches this barrier", fault.witness.group),
+        outcome)
+        .help = "move the barrier out of every branch and loop that differs between work-items";
+  }
+}
+
+void uninitialized_read(const Evidence& evidence, Outcome& outcome) {
+  for (const Fault& fault : faults_of(evidence, Fault::Kind::UninitializedRead)) {
+    report_fault(fault, Severity::Error, describe_element(fault) + " is read before it is written",
+                 outcome)
+        .help = "local memory starts undefined: write each element, then pass a barrier";
+  }
+}
+
+void kernel_timeout(const Evidence& evidence, Outcome& outcome) {
+  for (const Fault& fault : faults_of(evidence, Fault::Kind::Hang)) {
+    report_fault(fault, Severity::Error, "the kernel never ends", outcome).help =
+        "check the loop's condition against these inputs, and what is meant to change it";
+  }
+  if (outcome.findings.empty() && failed_on_device(evidence, DeviceFailure::Kind::Timeout)) {
+    report_failure(evidence, "the kernel did not end on the device",
+                   "if it is only slow, raise --timeout", outcome);
+  }
+}
+
+void kernel_crash(const Evidence& evidence, Outcome& outcome) {
+  if (!failed_on_device(evidence, DeviceFailure::Kind::Crash)) return;
+  report_failure(evidence, "the kernel took the driver down",
+                 "give every buffer its real length with --buffer, so that its end is checked",
+                 outcome);
+}
+
+void failed_launch(const Evidence& evidence, Outcome& outcome) {
+  if (!failed_on_device(evidence, DeviceFailure::Kind::FailedLaunch)) return;
+  report_failure(evidence, "the launch returned an error, so any time for it is not the kernel's",
+                 "hold the work-group size and the local memory against the device's limits",
+                 outcome);
+}
+
+}  // namespace toofast

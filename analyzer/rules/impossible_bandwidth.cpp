@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/rule.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+std::string remedy_for_rate(const Evidence& evidence) {
+  const Trace* trace = counted_trace(evidence);
+  if (!trace) {
+    return "a cache, the optimizer, the byte count or the clock is at fault; `toofast check "
+           "KERNEL.cl` with the same claim tells which";
+  }
+  if (!evidence.claim.seconds) return "add --bytes or --time, to see which bytes are not moved";
+  return "";  // the other findings name the cause, and each has its remedy
+}
+
+}  // namespace
+
+void impossible_bandwidth(const Evidence& evidence, Outcome& outcome) {
+  const Claim& claim = evidence.claim;
+  if (!claim.bytes_per_second) {
+    if (claim.bytes) outcome.skip("the claim has no --time or --bandwidth");
+    return;
+  }
+  const double rate = *claim.bytes_per_second;
+  const Known<Limit> limit = bandwidth_limit(evidence);
+  if (!limit) {
+    // Whatever a cache's limit is, it is no lower than the memory's.
+    const Known<Limit>& memory = evidence.limits.bytes_per_second;
+    if (!memory || exceeds(rate, *memory)) outcome.cannot_tell(limit.reason());
+    return;
+  }
+  if (!exceeds(rate, *limit)) return;
+
+  Finding& finding = outcome.report(
+      Severity::Error,
+      fmt::format("{} is {} times the {} that {} can move", format_bandwidth(rate),
+                  format_factor(rate / limit->value), format_bandwidth(limit->value),
+                  claim.measures == Measures::Cache ? "any cache of this device" : "the memory"));
+  if (claim.bytes && claim.seconds) {
+    finding.notes.push_back(
+        fmt::format("{} would take at least {}, not {}", format_bytes(*claim.bytes),
+                    format_seconds(*claim.bytes / limit->value), format_seconds(*claim.seconds)));
+  }
+  note_doubt(*limit, finding);
+  finding.help = remedy_for_rate(evidence);
+}
+
+}  // namespace toofast

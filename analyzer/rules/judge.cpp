@@ -1,0 +1,130 @@
+#include "analyzer/rules/judge.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/rule.hpp"
+
+namespace toofast {
+namespace {
+
+struct Rule {
+  std::string_view name;
+  void (*check)(const Evidence&, Outcome&);
+  Verdict on_error;
+};
+
+// Findings of one severity are reported in this order.
+constexpr std::array kRules{
+    Rule{"out-of-bounds", out_of_bounds, Verdict::Wrong},
+    Rule{"data-race", data_race, Verdict::Wrong},
+    Rule{"barrier-divergence", barrier_divergence, Verdict::Wrong},
+    Rule{"uninitialized-read", uninitialized_read, Verdict::Wrong},
+    Rule{"kernel-timeout", kernel_timeout, Verdict::Wrong},
+    Rule{"kernel-crash", kernel_crash, Verdict::Wrong},
+    Rule{"failed-launch", failed_launch, Verdict::Wrong},
+    Rule{"impossible-bandwidth", impossible_bandwidth, Verdict::Impossible},
+    Rule{"impossible-time", impossible_time, Verdict::Impossible},
+    Rule{"miscounted-bytes", miscounted_bytes, Verdict::Misleading},
+    Rule{"hoisted-load", hoisted_load, Verdict::Misleading},
+    Rule{"dead-load", dead_load, Verdict::Misleading},
+    Rule{"dead-store", dead_store, Verdict::Misleading},
+    Rule{"uniform-load", uniform_load, Verdict::Misleading},
+    Rule{"cache-reuse", cache_reuse, Verdict::Misleading},
+    Rule{"cache-resident", cache_resident, Verdict::Misleading},
+    Rule{"strided-access", strided_access, Verdict::Plausible},
+    Rule{"constant-output", constant_output, Verdict::Plausible},
+};
+
+Result copy_measurements(const Evidence& evidence) {
+  Result result{.name = evidence.name, .claim = evidence.claim, .limits = evidence.limits};
+  if (const Known<Limit> limit = bandwidth_limit(evidence)) result.bandwidth_limit = *limit;
+  if (evidence.timing) result.timing = *evidence.timing;
+  if (const Trace* trace = counted_trace(evidence)) {
+    result.traffic = trace->traffic;
+    result.operations = trace->operations;
+    result.sampled_share = trace->sampled_share;
+    result.lines = trace->lines;
+    for (const BufferTrace& buffer : trace->buffers) {
+      result.buffers.push_back({buffer.name, buffer.element.name, buffer.count,
+                                buffer.sized_from_accesses, buffer.total});
+    }
+  }
+  return result;
+}
+
+/// What several rules at once have to go without. Each rule adds what it alone lacks.
+std::vector<Skipped> missing_evidence(const Evidence& evidence) {
+  const Claim& claim = evidence.claim;
+  if (!evidence.trace) {
+    // Without a kernel, a rate can still be held against a limit; nothing else can.
+    const bool needed = evidence.plan || !claim.bytes_per_second;
+    return {{"trace", evidence.trace.reason(), needed}};
+  }
+  std::vector<Skipped> skipped;
+  if (!counted_trace(evidence)) {
+    skipped.push_back({"traffic", "a fault cut the launch short", true});
+  } else if (claim.bytes_per_second && !claim.bytes) {
+    skipped.push_back({"byte count", "the claim has no --bytes or --time"});
+  }
+  if (evidence.trace->sampled_share < 1) {
+    skipped.push_back({"faults", "only a sample of the work-groups was traced"});
+  }
+  std::vector<std::string> unsized;
+  for (const BufferTrace& buffer : evidence.trace->buffers) {
+    if (buffer.sized_from_accesses && buffer.count > 0) unsized.push_back(buffer.name);
+  }
+  if (!unsized.empty()) {
+    skipped.push_back(
+        {"out-of-bounds", "the end of " + join_names(unsized) +
+                              " was not checked; --buffer NAME=COUNT gives a length"});
+  }
+  skipped.push_back({"output", "no reference was given"});
+  return skipped;
+}
+
+std::optional<std::string> reason_to_allow(const Evidence& evidence, const Finding& finding) {
+  for (const Allowance& allowance : evidence.allowances) {
+    const bool on_line = !allowance.line || (!finding.labels.empty() &&
+                                             finding.labels.front().where.line == *allowance.line);
+    if (allowance.rule == finding.rule && on_line) return allowance.reason;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result judge(const Evidence& evidence) {
+  Result result = copy_measurements(evidence);
+  result.verdict = Verdict::Plausible;
+  for (const Rule& rule : kRules) {
+    Outcome outcome(rule.name);
+    rule.check(evidence, outcome);
+    for (Finding& finding : outcome.findings) {
+      finding.allowed = reason_to_allow(evidence, finding);
+      if (finding.severity == Severity::Error && !finding.allowed) {
+        result.verdict = std::min(result.verdict, rule.on_error);
+      }
+      result.findings.push_back(std::move(finding));
+    }
+    std::ranges::move(outcome.skipped, std::back_inserter(result.skipped));
+  }
+  std::ranges::move(missing_evidence(evidence), std::back_inserter(result.skipped));
+  if (std::ranges::any_of(result.skipped, &Skipped::needed)) {
+    result.verdict = std::min(result.verdict, Verdict::Unknown);
+  }
+  std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
+    return std::pair(finding.allowed.has_value(), finding.severity);
+  });
+  return result;
+}
+
+std::vector<std::string> rule_names() {
+  std::vector<std::string> names;
+  names.reserve(kRules.size());
+  for (const Rule& rule : kRules) names.emplace_back(rule.name);
+  return names;
+}
+
+}  // namespace toofast

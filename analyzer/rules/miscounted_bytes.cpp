@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/gap.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+// A claim derived from a printed rate and time is off by up to this much.
+constexpr double kRoundingError = 0.01;
+constexpr uint64_t kWrapAround = uint64_t{1} << 32;
+
+struct TellingFactor {
+  double factor;
+  const char* cause;
+};
+
+constexpr std::array<TellingFactor, 7> kTellingFactors{{
+    {2, "a read and a write counted where there is only one, or a type of twice the size"},
+    {4, "bytes taken for elements, or a vector of 4 counted for a scalar"},
+    {8, "bits counted as bytes, or bytes taken for 8-byte elements"},
+    {1e3, "a slip of one unit prefix, such as milliseconds for microseconds"},
+    {1024, "a slip of one binary prefix, such as KiB for MiB"},
+    {1e6, "a slip of two unit prefixes, such as milliseconds for nanoseconds"},
+    {kWrapAround, "2^32: the halves of a 64-bit count swapped"},
+}};
+
+bool nearly(double a, double b) { return std::abs(a - b) <= kRoundingError * b; }
+
+std::optional<std::string> likely_slip(const Trace& trace, uint64_t claimed) {
+  const uint64_t requested = trace.traffic.requested;
+  if (requested == 0) return std::nullopt;
+  for (const auto& [factor, cause] : kTellingFactors) {
+    if (nearly(claimed, factor * requested)) {
+      return fmt::format("a factor of {} suggests {}", format_factor(factor), cause);
+    }
+  }
+  if ((claimed - requested) % kWrapAround == 0) {
+    return "the difference is a multiple of 2^32, which suggests that a 32-bit count wrapped";
+  }
+  uint64_t allocated = 0;
+  for (const BufferTrace& buffer : trace.buffers) allocated += buffer.count * buffer.element.size;
+  if (nearly(claimed, allocated)) {
+    return "the claim is the size of the buffers, but the kernel touches only part of them";
+  }
+  return std::nullopt;
+}
+
+std::string describe_requests(const Trace& trace) {
+  std::vector<std::string> parts;
+  for (const BufferTrace& buffer : trace.buffers) {
+    if (buffer.loads.requested > 0) {
+      parts.push_back(
+          fmt::format("reads {} of `{}`", format_bytes(buffer.loads.requested), buffer.name));
+    }
+    if (buffer.stores.requested > 0) {
+      parts.push_back(
+          fmt::format("writes {} of `{}`", format_bytes(buffer.stores.requested), buffer.name));
+    }
+  }
+  if (parts.empty()) return "the source touches no global or constant memory on these inputs";
+  return fmt::format("the source {}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+void miscounted_bytes(const Evidence& evidence, Outcome& outcome) {
+  const Trace* trace = counted_trace(evidence);
+  if (!trace || !evidence.claim.bytes) return;
+  const uint64_t claimed = *evidence.claim.bytes;
+  const uint64_t requested = trace->traffic.requested;
+  if (claimed <= requested || nearly(claimed, requested)) return;
+
+  Finding& finding = outcome.report(
+      weigh(evidence, Cause::Miscount, claimed - requested),
+      requested == 0
+          ? fmt::format("the claim counts {}, but the source requests none", format_bytes(claimed))
+          : fmt::format("the claim counts {}, {} times the {} that the source requests",
+                        format_bytes(claimed), format_factor(1.0 * claimed / requested),
+                        format_bytes(requested)));
+  finding.notes.push_back(describe_requests(*trace));
+  if (auto slip = likely_slip(*trace, claimed)) finding.notes.push_back(std::move(*slip));
+  const bool of_cache = evidence.claim.measures == Measures::Cache;
+  finding.help = requested == 0
+                     ? "check that the arguments and the launch size are those of the benchmark"
+                     : fmt::format("count what one launch moves: --bytes {}",
+                                   of_cache ? trace->traffic.executed : trace->traffic.distinct);
+}
+
+}  // namespace toofast

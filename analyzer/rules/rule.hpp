@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/evidence.hpp"
+#include "model/finding.hpp"
+
+namespace toofast {
+
+/// Where one rule puts what it found, and what it could not check.
+class Outcome {
+ public:
+  explicit Outcome(std::string_view rule) : rule_(rule) {}
+
+  /// The reference holds until the next call.
+  Finding& report(Severity severity, std::string message) {
+    return findings.emplace_back(
+        Finding{.rule = rule_, .severity = severity, .message = std::move(message)});
+  }
+  void skip(std::string reason) { skipped.push_back({rule_, std::move(reason), false}); }
+  /// Like `skip`, where the benchmark cannot be called plausible without this check.
+  void cannot_tell(std::string reason) { skipped.push_back({rule_, std::move(reason), true}); }
+
+  std::vector<Finding> findings;
+  std::vector<Skipped> skipped;
+
+ private:
+  std::string rule_;
+};
+
+// Each has a file of its name, or of its family's, and a row in the table of judge.cpp.
+void out_of_bounds(const Evidence& evidence, Outcome& outcome);
+void data_race(const Evidence& evidence, Outcome& outcome);
+void barrier_divergence(const Evidence& evidence, Outcome& outcome);
+void uninitialized_read(const Evidence& evidence, Outcome& outcome);
+void kernel_timeout(const Evidence& evidence, Outcome& outcome);
+void kernel_crash(const Evidence& evidence, Outcome& outcome);
+void failed_launch(const Evidence& evidence, Outcome& outcome);
+void impossible_bandwidth(const Evidence& evidence, Outcome& outcome);
+void impossible_time(const Evidence& evidence, Outcome& outcome);
+void miscounted_bytes(const Evidence& evidence, Outcome& outcome);
+void hoisted_load(const Evidence& evidence, Outcome& outcome);
+void dead_load(const Evidence& evidence, Outcome& outcome);
+void dead_store(const Evidence& evidence, Outcome& outcome);
+void uniform_load(const Evidence& evidence, Outcome& outcome);
+void cache_reuse(const Evidence& evidence, Outcome& outcome);
+void cache_resident(const Evidence& evidence, Outcome& outcome);
+void strided_access(const Evidence& evidence, Outcome& outcome);
+void constant_output(const Evidence& evidence, Outcome& outcome);
+
+}  // namespace toofast

@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/rule.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+// A stride of two elements uses half of each sector; a contiguous run that is merely misaligned
+// still uses four fifths.
+constexpr double kPoorSectorUse = 0.7;
+// Of the executed bytes. Less than this does not decide the kernel's speed.
+constexpr double kStridedShare = 0.05;
+
+bool is_strided(const Site& site) {
+  if (site.uniform || site.traffic.executed == 0) return false;
+  if (!site.sector_use || *site.sector_use > kPoorSectorUse) return false;
+  if (site.stride) return std::abs(*site.stride) > site.width;
+  // Neighbours that share an address, as in `table[i / 64]`, use little of a sector at no cost.
+  return site.traffic.executed < 2 * site.traffic.distinct;
+}
+
+std::string describe_stride(const Site& site) {
+  const std::string use =
+      fmt::format("{:.0f}% of each 32-byte sector is used", *site.sector_use * 100);
+  if (!site.stride) return "scattered; " + use;
+  return fmt::format("neighbours are {} bytes apart; {}", format_count(std::abs(*site.stride)),
+                     use);
+}
+
+std::string remedy_for_stride(const Site& site, const BufferTrace& buffer) {
+  if (!site.stride) {
+    return fmt::format("sort or group the indices into `{}`, so that neighbours share sectors",
+                       buffer.name);
+  }
+  if (buffer.element.is_struct && std::abs(*site.stride) == buffer.element.size) {
+    return fmt::format("split `{}` into one array for each member of {}", buffer.name,
+                       buffer.element.name);
+  }
+  return fmt::format(
+      "lay out or index `{}` so that neighbouring work-items touch neighbouring elements",
+      buffer.name);
+}
+
+void report_strided_line(const Trace& trace, const std::vector<const Site*>& sites,
+                         Outcome& outcome) {
+  std::vector<std::string> names;
+  std::vector<Label> labels;
+  for (const Site* site : sites) {
+    const std::string& name = trace.buffers[site->buffer].name;
+    if (std::ranges::count(names, name) > 0) continue;
+    names.push_back(name);
+    const std::string text = describe_stride(*site);
+    if (labels.empty() || labels.back().text != text) labels.push_back({site->where, text});
+  }
+  Finding& finding = outcome.report(
+      Severity::Note, fmt::format("accesses to {} are not contiguous, so memory moves more bytes "
+                                  "than the kernel uses",
+                                  join_names(names)));
+  finding.labels = std::move(labels);
+  finding.help = remedy_for_stride(*sites.front(), trace.buffers[sites.front()->buffer]);
+}
+
+}  // namespace
+
+void strided_access(const Evidence& evidence, Outcome& outcome) {
+  const Trace* trace = counted_trace(evidence);
+  if (!trace) return;
+  std::map<Location, std::vector<const Site*>> lines;
+  for (const Site& site : trace->sites) {
+    if (is_strided(site)) lines[{site.where.file, site.where.line}].push_back(&site);
+  }
+  for (const auto& [where, sites] : lines) {
+    uint64_t bytes = 0;
+    for (const Site* site : sites) bytes += site->traffic.executed;
+    if (bytes >= kStridedShare * trace->traffic.executed) {
+      report_strided_line(*trace, sites, outcome);
+    }
+  }
+}
+
+}  // namespace toofast

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "model/result.hpp"
+
+// How every report spells the model's enumerations, in the order of their values.
+namespace toofast {
+
+constexpr std::array<std::string_view, 5> spellings(Verdict) {
+  return {"wrong", "impossible", "misleading", "unknown", "plausible"};
+}
+constexpr std::array<std::string_view, 3> spellings(Severity) {
+  return {"error", "warning", "note"};
+}
+constexpr std::array<std::string_view, 2> spellings(Measures) { return {"memory", "cache"}; }
+constexpr std::array<std::string_view, 5> spellings(Origin) {
+  return {"user", "catalogue", "driver", "topology", "measured"};
+}
+
+template <typename Enum>
+constexpr std::string_view spell(Enum value) {
+  return spellings(value).at(static_cast<size_t>(value));
+}
+
+}  // namespace toofast

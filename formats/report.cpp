@@ -1,0 +1,59 @@
+#include "formats/report.hpp"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <array>
+
+#include "formats/writers.hpp"
+#include "model/errors.hpp"
+
+namespace toofast {
+namespace {
+
+struct FormatEntry {
+  const char* name;
+  const char* extension;
+  std::string (*render)(std::span<const Result>, bool colour);
+};
+
+// In the order of `Format`.
+constexpr std::array kFormats{
+    FormatEntry{"text", ".txt", text_report},
+    FormatEntry{"json", ".json", json_report},
+};
+
+std::optional<Format> find_format(const char* FormatEntry::* key, const std::string& wanted) {
+  for (size_t i = 0; i < kFormats.size(); i++) {
+    if (strcasecmp(kFormats[i].*key, wanted.c_str()) == 0) return static_cast<Format>(i);
+  }
+  return std::nullopt;
+}
+
+std::string list_formats(const char* FormatEntry::* key) {
+  std::string list;
+  for (const FormatEntry& entry : kFormats)
+    list += (list.empty() ? "" : ", ") + std::string(entry.*key);
+  return list;
+}
+
+}  // namespace
+
+Format format_named(std::string_view name) {
+  if (const auto format = find_format(&FormatEntry::name, std::string(name))) return *format;
+  throw InputError("'{}' is not a report format; the formats are {}", name,
+                   list_formats(&FormatEntry::name));
+}
+
+Format format_for(const std::filesystem::path& file) {
+  if (!file.has_extension()) return Format::Text;
+  if (const auto format = find_format(&FormatEntry::extension, file.extension())) return *format;
+  throw InputError("{}: the extension names no report format; give --format, or use one of {}",
+                   file.string(), list_formats(&FormatEntry::extension));
+}
+
+std::string render_report(std::span<const Result> results, Format format, bool colour) {
+  return kFormats.at(static_cast<size_t>(format)).render(results, colour);
+}
+
+}  // namespace toofast

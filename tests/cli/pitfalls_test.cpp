@@ -1,0 +1,87 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "tests/cli/toofast_process.hpp"
+
+namespace toofast {
+namespace {
+
+struct Pitfall {
+  std::string rule;
+  std::string finding;  ///< "SEVERITY" or "SEVERITY:LINE"
+  std::string verdict;
+  std::string guilty_flags;
+  std::string repaired_flags = guilty_flags;
+};
+
+// A small invented device keeps the launches short.
+const std::vector<Pitfall> kPitfalls{
+    {"impossible-bandwidth", "error", "impossible", "--bytes 320KiB --time 1us",
+     "--bytes 320KiB --time 4us"},
+    {"uniform-load", "error:6", "misleading", "--bytes 1MiB --time 20us"},
+    {"hoisted-load", "error:6", "misleading", "--arg passes=16 --bytes 1MiB --time 20us"},
+    {"dead-load", "error:6", "misleading", "--bytes 320KiB --time 20us"},
+    {"dead-store", "error:5", "misleading", "--bytes 256KiB --time 20us"},
+    {"cache-reuse", "error:6", "misleading", "--bytes 576KiB --time 20us"},
+    {"cache-resident", "error", "misleading", "--global 1024 --bytes 8KiB --time 20us",
+     "--global 1024 --bytes 128KiB --time 20us"},
+    {"miscounted-bytes", "error", "misleading", "--bytes 128KiB --time 20us"},
+    {"strided-access", "note:8", "plausible", "--bytes 128KiB --time 20us"},
+    {"constant-output", "note:4", "plausible", "--bytes 128KiB --time 20us"},
+};
+
+class Pitfalls : public ToofastProcess, public testing::WithParamInterface<size_t> {
+ protected:
+  nlohmann::json check(const std::string& rule, const std::string& kernel,
+                       const std::string& flags) const {
+    const std::string size = flags.starts_with("--global") ? " " : " --global 16384 ";
+    const Finished finished =
+        toofast("check '" TOOFAST_SOURCE_DIR "/kernels/pitfalls/" + rule + ".cl' --kernel " +
+                kernel + " --peak 100GB/s --cache 16KiB --format json" + size + flags);
+    EXPECT_LE(finished.status, 1) << finished.err;
+    return finished.result();
+  }
+
+  static std::vector<std::string> findings_in(const nlohmann::json& result) {
+    std::vector<std::string> found;
+    for (const nlohmann::json& finding : result.at("findings")) {
+      const nlohmann::json& line = finding.at("line");
+      found.push_back(finding.value("rule", "") + " " + finding.value("severity", "") +
+                      (line.is_null() ? "" : ":" + line.dump()));
+    }
+    return found;
+  }
+};
+
+TEST_P(Pitfalls, GuiltyIsAccusedAndItsTwinIsNot) {
+  const Pitfall& pitfall = kPitfalls[GetParam()];
+  const nlohmann::json guilty = check(pitfall.rule, "guilty", pitfall.guilty_flags);
+  EXPECT_EQ(guilty.at("verdict"), pitfall.verdict);
+  EXPECT_THAT(findings_in(guilty), testing::Contains(pitfall.rule + " " + pitfall.finding));
+
+  const nlohmann::json repaired = check(pitfall.rule, "repaired", pitfall.repaired_flags);
+  EXPECT_EQ(repaired.at("verdict"), "plausible");
+  EXPECT_THAT(findings_in(repaired), testing::IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Gallery, Pitfalls, testing::Range<size_t>(0, kPitfalls.size()),
+                         [](const auto& info) {
+                           std::string name = kPitfalls[info.param].rule;
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
+
+// No kernel causes this one: the fault is in the host's clock.
+TEST_F(Pitfalls, ImpossibleTimeAccusesTheClockOfAnHonestKernel) {
+  const auto copy_in = [&](const std::string& time) {
+    return findings_in(check("cache-resident", "repaired", "--time " + time));
+  };
+  EXPECT_THAT(copy_in("2us"), testing::ElementsAre("impossible-time error"));
+  EXPECT_THAT(copy_in("25us"), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace toofast
