@@ -1,0 +1,19 @@
+toofast_library(tracer
+  SOURCES address_log.cpp bound_launch.cpp executor.cpp footprint.cpp group.cpp host_buffer.cpp
+          inspector.cpp launch_run.cpp memory.cpp pages.cpp race_detector.cpp root_causes.cpp
+          sample.cpp scheduler.cpp summary.cpp tally.cpp tracer.cpp
+  USES toofast_model toofast_host Threads::Threads)
+
+# An object library whose one "object" is bitcode, so that it is compiled and linted like the rest.
+add_library(toofast_inline_hooks OBJECT inline_hooks.cpp)
+target_include_directories(toofast_inline_hooks PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(toofast_inline_hooks PRIVATE -emit-llvm -O2 -g0 -fno-exceptions
+                       -fno-stack-protector -fno-sanitize=all)
+
+set(hooks ${PROJECT_BINARY_DIR}/${TOOFAST_DATA_DIR}/inline_hooks.bc)
+add_custom_command(OUTPUT ${hooks}
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:toofast_inline_hooks> ${hooks}
+  DEPENDS toofast_inline_hooks $<TARGET_OBJECTS:toofast_inline_hooks>)
+add_custom_target(toofast_hooks_bitcode DEPENDS ${hooks})
+add_dependencies(toofast_tracer toofast_hooks_bitcode)
+install(FILES ${hooks} DESTINATION ${TOOFAST_DATA_DIR})

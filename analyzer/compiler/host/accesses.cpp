@@ -1,0 +1,160 @@
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include <bit>
+#include <set>
+
+#include "analyzer/compiler/host/passes.hpp"
+#include "analyzer/compiler/lowering.hpp"
+
+namespace toofast {
+namespace {
+
+bool may_point_into(unsigned address_space, Space space) {
+  switch (address_space) {
+    case kGlobalSpace: return space == Space::Global;
+    case kLocalSpace: return space == Space::Local;
+    case kConstantSpace: return space == Space::Constant;
+    default: return true;
+  }
+}
+
+std::set<uint32_t> regions_reached(llvm::Value* pointer, const Survey& survey) {
+  llvm::SmallVector<const llvm::Value*> bases;
+  llvm::getUnderlyingObjects(pointer, bases, nullptr, /*MaxLookup=*/0);
+  std::set<uint32_t> reached;
+  for (const llvm::Value* base : bases) {
+    if (const uint32_t region = survey.regions.lookup(const_cast<llvm::Value*>(base))) {
+      reached.insert(region);
+      continue;
+    }
+    reached.insert(kNullRegion);
+    if (llvm::isa<llvm::ConstantPointerNull, llvm::UndefValue>(base)) continue;
+    // The pointer was loaded from memory or made from an integer.
+    for (const auto& [_, region] : survey.regions) {
+      if (may_point_into(base->getType()->getPointerAddressSpace(),
+                         survey.map.regions[region].space)) {
+        reached.insert(region);
+      }
+    }
+  }
+  if (reached.empty()) reached.insert(kNullRegion);
+  return reached;
+}
+
+void add_access(Survey& survey, llvm::Use& pointer, llvm::Align alignment, Access access) {
+  if (access.bytes == 0) return;
+  const auto& instruction = *llvm::cast<llvm::Instruction>(pointer.getUser());
+  KernelMap& map = survey.map;
+  access.where = location_of(instruction);
+  access.atomic = instruction.isAtomic();
+  access.is_volatile = instruction.isVolatile();
+  access.value_used = !instruction.use_empty();
+  access.first_route = map.routes.size();
+  const uint32_t shift = std::countr_zero(access.bytes | alignment.value());
+  for (const uint32_t number : regions_reached(pointer.get(), survey)) {
+    Region& region = map.regions[number];
+    region.granule_shift = std::min(region.granule_shift, shift);
+    region.loaded |= access.loads;
+    region.stored |= access.stores;
+    map.routes.push_back({.access = static_cast<uint32_t>(map.accesses.size()), .region = number});
+  }
+  access.route_count = map.routes.size() - access.first_route;
+  map.accesses.push_back(std::move(access));
+  survey.pointers.push_back(&pointer);
+}
+
+/// A `float3` takes the 16 bytes that `sizeof` and every benchmark count for it.
+uint32_t bytes_moved(const llvm::Instruction& access, llvm::Type* type, llvm::Align alignment) {
+  const llvm::DataLayout& layout = access.getModule()->getDataLayout();
+  const uint64_t padded = layout.getTypeAllocSize(type);
+  return type->isVectorTy() && alignment.value() >= padded ? padded : layout.getTypeStoreSize(type);
+}
+
+uint32_t whole_vector_bytes(const llvm::StoreInst& store) {
+  const llvm::MDNode* lanes = store.getMetadata(kLaneStoreMetadata);
+  if (lanes == nullptr) return 0;
+  return llvm::mdconst::extract<llvm::ConstantInt>(lanes->getOperand(0))->getZExtValue();
+}
+
+bool same_value(const llvm::Value* left, const llvm::Value* right, unsigned depth = 6) {
+  if (left == right) return true;
+  // The raw copy computes `&bins[i]` anew wherever the source spells it.
+  const auto* a = llvm::dyn_cast<llvm::Instruction>(left);
+  const auto* b = llvm::dyn_cast<llvm::Instruction>(right);
+  if (depth == 0 || a == nullptr || b == nullptr || llvm::isa<llvm::PHINode, llvm::AllocaInst>(a) ||
+      !a->isSameOperationAs(b)) {
+    return false;
+  }
+  return llvm::all_of(llvm::zip(a->operands(), b->operands()), [depth](const auto& pair) {
+    return same_value(std::get<0>(pair), std::get<1>(pair), depth - 1);
+  });
+}
+
+/// `old = *p` before a compare-and-swap, and `if (x > *p) atomic_max(p, x)`, are only guesses,
+/// which the atomic then checks.
+void mark_guesses(Survey& survey) {
+  std::vector<const llvm::Use*> checking;
+  for (const auto& [access, pointer] : llvm::zip(survey.map.accesses, survey.pointers)) {
+    const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(pointer->getUser());
+    const bool accumulates = update != nullptr && (update->isFloatingPointOperation() ||
+                                                   update->getOperation() == update->Add ||
+                                                   update->getOperation() == update->Sub);
+    if (access.atomic && access.loads && access.stores && !accumulates) checking.push_back(pointer);
+  }
+  for (auto [access, pointer] : llvm::zip(survey.map.accesses, survey.pointers)) {
+    if (access.stores || access.atomic) continue;
+    const llvm::Value* address = pointer->get()->stripPointerCasts();
+    const unsigned line = access.where.line;
+    access.polls = llvm::any_of(checking, [&](const llvm::Use* atomic) {
+      const auto* instruction = llvm::cast<llvm::Instruction>(atomic->getUser());
+      return same_value(address, atomic->get()->stripPointerCasts()) &&
+             (llvm::isa<llvm::AtomicCmpXchgInst>(instruction) ||
+              line <= location_of(*instruction).line);
+    });
+  }
+}
+
+void survey_instruction(llvm::Instruction& instruction, Survey& survey) {
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+    add_access(survey, load->getOperandUse(0), load->getAlign(),
+               {.bytes = bytes_moved(*load, load->getType(), load->getAlign()), .loads = true});
+  } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+    add_access(survey, store->getOperandUse(1), store->getAlign(),
+               {.bytes = bytes_moved(*store, store->getAccessType(), store->getAlign()),
+                .stores = true,
+                .vector_bytes = whole_vector_bytes(*store)});
+  } else if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+    add_access(survey, update->getOperandUse(0), update->getAlign(),
+               {.bytes = bytes_moved(*update, update->getType(), update->getAlign()),
+                .loads = true,
+                .stores = true,
+                .commutes = update->use_empty() && !update->isFloatingPointOperation() &&
+                            update->getOperation() != llvm::AtomicRMWInst::Xchg});
+  } else if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+    add_access(survey, swap->getOperandUse(0), swap->getAlign(),
+               {.bytes = bytes_moved(*swap, swap->getAccessType(), swap->getAlign()),
+                .loads = true,
+                .stores = true});
+  } else if (auto* bulk = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
+    const uint32_t bytes = llvm::cast<llvm::ConstantInt>(bulk->getLength())->getZExtValue();
+    if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(bulk)) {
+      add_access(survey, copy->getRawSourceUse(), copy->getSourceAlign().valueOrOne(),
+                 {.bytes = bytes, .loads = true});
+    }
+    add_access(survey, bulk->getRawDestUse(), bulk->getDestAlign().valueOrOne(),
+               {.bytes = bytes, .stores = true});
+  }
+}
+
+}  // namespace
+
+void survey_accesses(llvm::Function& kernel, Survey& survey) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    survey_instruction(instruction, survey);
+  }
+  mark_guesses(survey);
+}
+
+}  // namespace toofast

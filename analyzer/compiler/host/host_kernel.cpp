@@ -1,0 +1,45 @@
+#include "analyzer/compiler/host/host_kernel.hpp"
+
+#include "analyzer/compiler/host/jit.hpp"
+#include "analyzer/compiler/host/passes.hpp"
+#include "analyzer/compiler/lowering.hpp"
+
+namespace toofast {
+namespace {
+
+KernelMap instrument(llvm::Function& kernel, Copy copy) {
+  remove_traps(kernel);
+
+  Survey survey;
+  survey_regions(kernel, survey);
+  survey_accesses(kernel, survey);
+  const std::vector<BackEdge> back_edges = survey_loops(kernel, survey);
+
+  WorkItem item(kernel, survey.map);
+  count_operations(item);
+  watch_loops(item, back_edges);
+  redirect_accesses(item, survey, copy == Copy::Raw);
+  replace_work_item_functions(item);
+  virtualize_regions(survey);
+  item.finish();
+  return std::move(survey.map);
+}
+
+}  // namespace
+
+Known<HostKernel> build_host_kernel(const Program& program, const std::string& kernel, Copy copy,
+                                    const HookLibrary& hooks) {
+  auto context = std::make_unique<llvm::LLVMContext>();
+  auto module = lower_kernel(program, kernel, *context);
+  if (!module) return Missing{module.reason()};
+
+  HostKernel host;
+  if (copy == Copy::Optimized) host.removals = optimize_kernel(**module);
+  host.map = instrument(*(*module)->getFunction(kernel), copy);
+  if (auto failure = compile_for_host({std::move(*module), std::move(context)}, hooks, host)) {
+    return *failure;
+  }
+  return host;
+}
+
+}  // namespace toofast

@@ -1,0 +1,141 @@
+#include "analyzer/compiler/host/jit.hpp"
+
+#include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include <mutex>
+#include <stdexcept>
+
+#include "analyzer/compiler/host/work_item.hpp"
+#include "model/errors.hpp"
+
+namespace toofast {
+namespace {
+
+/// Past this many accesses, inlining a hook into each costs more than the calls would.
+constexpr size_t kMostAccessesToInline = 600;
+/// Past this many instructions, selecting good machine code takes seconds.
+constexpr size_t kMostInstructionsToTune = 20'000;
+
+template <typename T>
+T expect(llvm::Expected<T> result) {
+  if (!result) throw std::logic_error("the JIT failed: " + llvm::toString(result.takeError()));
+  return std::move(*result);
+}
+
+void retarget(llvm::Module& module, const llvm::orc::LLJIT& jit) {
+  llvm::StripDebugInfo(module);
+  while (!module.named_metadata_empty()) module.eraseNamedMetadata(&*module.named_metadata_begin());
+  module.setTargetTriple(jit.getTargetTriple().str());
+  module.setDataLayout(jit.getDataLayout());
+}
+
+void link_hooks(llvm::Module& module, const std::filesystem::path& bitcode, bool inline_accesses) {
+  llvm::SMDiagnostic error;
+  std::unique_ptr<llvm::Module> hooks =
+      llvm::parseIRFile(bitcode.string(), error, module.getContext());
+  if (!hooks) throw DriverError("cannot read {}: {}", bitcode.string(), error.getMessage().str());
+  hooks->setTargetTriple(module.getTargetTriple());
+  llvm::Linker::linkModules(module, std::move(hooks), llvm::Linker::LinkOnlyNeeded);
+
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || function.getName() == kStartFunction ||
+        function.getName() == kResumeFunction) {
+      continue;
+    }
+    function.setLinkage(llvm::Function::InternalLinkage);
+    for (const char* attribute : {"target-cpu", "target-features", "tune-cpu"}) {
+      function.removeFnAttr(attribute);
+    }
+    const bool is_access = function.getReturnType()->isPointerTy() && function.arg_size() > 2;
+    if (inline_accesses || !is_access) function.addFnAttr(llvm::Attribute::AlwaysInline);
+  }
+}
+
+/// Folds the hooks' constant arguments and splits the coroutine. More would cost more time than it
+/// saves: the hooks keep the kernel's own loops from being vectorized anyway.
+void tidy_up(llvm::Module& module) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager call_graph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(call_graph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, call_graph, modules);
+
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(
+      passes,
+      "coro-early,always-inline,function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg),"
+      "cgscc(coro-split),coro-cleanup,globaldce"));
+  passes.run(module, modules);
+}
+
+/// Built-ins of the GPU that reached this far and have no meaning on the host.
+std::optional<Missing> foreign_call(const llvm::Module& module) {
+  for (const llvm::Function& function : module) {
+    if (function.isTargetIntrinsic() && !function.use_empty()) {
+      return Missing{"the tracer does not support " + function.getName().str()};
+    }
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<llvm::orc::LLJIT> make_jit(const HookLibrary& hooks, llvm::CodeGenOptLevel level) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+  auto host = expect(llvm::orc::JITTargetMachineBuilder::detectHost());
+  host.setCodeGenOptLevel(level);
+  auto jit = expect(llvm::orc::LLJITBuilder()
+                        .setJITTargetMachineBuilder(std::move(host))
+                        .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
+                        .create());
+  llvm::orc::SymbolMap symbols;
+  for (const auto& [name, address] : hooks.native) {
+    symbols[jit->mangleAndIntern(name)] = {llvm::orc::ExecutorAddr::fromPtr(address),
+                                           llvm::JITSymbolFlags::Exported};
+  }
+  llvm::cantFail(jit->getMainJITDylib().define(llvm::orc::absoluteSymbols(std::move(symbols))));
+  return jit;
+}
+
+}  // namespace
+
+std::optional<Missing> compile_for_host(llvm::orc::ThreadSafeModule module,
+                                        const HookLibrary& hooks, HostKernel& kernel) {
+  llvm::Module& code = *module.getModuleUnlocked();
+  if (auto foreign = foreign_call(code)) return foreign;
+
+  std::shared_ptr<llvm::orc::LLJIT> jit = make_jit(
+      hooks, code.getInstructionCount() > kMostInstructionsToTune ? llvm::CodeGenOptLevel::None
+                                                                  : llvm::CodeGenOptLevel::Less);
+  retarget(code, *jit);
+  std::string complaint;
+  if (llvm::raw_string_ostream out(complaint); llvm::verifyModule(code, &out)) {
+    throw std::logic_error("instrumentation broke the kernel: " + complaint);
+  }
+  link_hooks(code, hooks.bitcode, kernel.map.accesses.size() <= kMostAccessesToInline);
+  tidy_up(code);
+
+  llvm::cantFail(jit->addIRModule(std::move(module)));
+  kernel.start = expect(jit->lookup(kStartFunction)).toPtr<void(Context*)>();
+  if (kernel.map.suspends) {
+    kernel.resume = expect(jit->lookup(kResumeFunction)).toPtr<void(std::byte*)>();
+  }
+  kernel.code = std::move(jit);
+  return std::nullopt;
+}
+
+}  // namespace toofast

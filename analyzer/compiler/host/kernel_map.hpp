@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyzer/compiler/host/hooks.hpp"
+#include "model/fault.hpp"
+#include "model/source.hpp"
+
+// What the numbers mean that an instrumented kernel passes to its hooks.
+namespace toofast {
+
+/// An array that a pointer can point into.
+struct Region {
+  std::string name;    ///< empty for the null region and for the compiler's own arrays
+  std::string symbol;  ///< of a variable at program scope
+  Space space = Space::Private;
+  std::optional<unsigned> parameter;  ///< if set, the launch gives the size and the contents
+  uint64_t bytes = 0;
+  uint64_t element_bytes = 1;
+  uint64_t private_offset = 0;  ///< within a work-item's private memory
+  std::vector<std::byte> initial;
+  /// Every access starts and ends at a multiple of 2^shift bytes, so one shadow cell covers that.
+  uint32_t granule_shift = kLargestGranuleShift;
+  bool loaded = false;
+  bool stored = false;
+};
+
+/// One side of one instruction: a `memcpy` is two.
+struct Access {
+  Location where;
+  uint32_t bytes = 0;
+  bool loads = false;
+  bool stores = false;
+  bool atomic = false;
+  bool is_volatile = false;
+  /// A plain or volatile load that is meant to see concurrent writes: it steers a wait loop, or
+  /// feeds an atomic on the same address.
+  bool polls = false;
+  bool value_used = false;
+  bool commutes = false;      ///< an atomic whose order among its like changes nothing
+  uint32_t vector_bytes = 0;  ///< of the whole vector, where only some lanes are stored
+  uint32_t first_route = 0;
+  uint32_t route_count = 0;
+};
+
+/// An access, and one region that it may reach.
+struct Route {
+  uint32_t access = 0;
+  uint32_t region = 0;
+};
+
+/// A place where a work-item hands control back to the scheduler.
+struct Stop {
+  enum class Kind : uint8_t {
+    End,
+    Barrier,
+    Spin,     ///< it will repeat its loop until someone else writes
+    Endless,  ///< it will repeat its loop whatever anyone does
+  };
+  Kind kind = Kind::End;
+  Location where;
+};
+
+struct KernelMap {
+  std::vector<Region> regions{Region{}};  ///< from `kNullRegion`
+  std::vector<Access> accesses;
+  std::vector<Route> routes;
+  std::vector<Stop> stops{Stop{}};  ///< from `kEndStop`
+  uint64_t private_bytes = 0;
+  bool suspends = false;  ///< the kernel is a coroutine
+
+  bool has(Stop::Kind kind) const {
+    return std::ranges::any_of(stops, [kind](const Stop& stop) { return stop.kind == kind; });
+  }
+};
+
+/// Global memory that the kernel never stores to cannot race.
+inline Watch watch_for(const Access& access, const Region& region) {
+  if (!region.stored && region.space != Space::Local) return Watch::None;
+  if (access.atomic) return Watch::Atomic;
+  return access.stores ? Watch::Store : Watch::Load;
+}
+
+}  // namespace toofast

@@ -1,0 +1,58 @@
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "analyzer/compiler/host/passes.hpp"
+
+namespace toofast {
+namespace {
+
+llvm::Value* host_address(WorkItem& item, const KernelMap& map, uint32_t number, llvm::Use& pointer,
+                          bool watch_races) {
+  const Access& access = map.accesses[number];
+  llvm::IRBuilder<> builder(llvm::cast<llvm::Instruction>(pointer.getUser()));
+  llvm::Type* result = builder.getPtrTy();
+  // Frozen, or a poisoned address would let the optimizer delete its own bounds check.
+  llvm::Value* address =
+      builder.CreateFreeze(builder.CreatePtrToInt(pointer, builder.getInt64Ty()));
+  if (access.route_count > 1)
+    return item.hook(builder, "toofast_anywhere", result, number, address);
+
+  const uint32_t route = access.first_route;
+  const Region& region = map.regions[map.routes[route].region];
+  llvm::Value* offset =
+      builder.CreateSub(address, builder.getInt64(region_address(map.routes[route].region)));
+  if (region.space == Space::Private) {
+    const uint64_t limit = region.bytes < access.bytes ? 0 : region.bytes - access.bytes + 1;
+    return item.hook(builder, "toofast_private", result, route, offset, limit,
+                     region.private_offset);
+  }
+  return item.hook(builder, region.space == Space::Local ? "toofast_local" : "toofast_global",
+                   result, route, offset, access.bytes >> region.granule_shift,
+                   region.granule_shift, watch_races ? watch_for(access, region) : Watch::None);
+}
+
+/// The host's memory promises none of what the kernel's types and qualifiers do.
+void drop_promises(llvm::Instruction& access) {
+  access.dropUnknownNonDebugMetadata({});
+  if (access.isAtomic()) return;
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) {
+    load->setAlignment(llvm::Align());
+  } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) {
+    store->setAlignment(llvm::Align());
+  } else {
+    llvm::cast<llvm::MemIntrinsic>(access).setAttributes({});
+  }
+}
+
+}  // namespace
+
+void redirect_accesses(WorkItem& item, const Survey& survey, bool watch_races) {
+  for (const auto [number, pointer] : llvm::enumerate(survey.pointers)) {
+    auto* access = llvm::cast<llvm::Instruction>(pointer->getUser());
+    llvm::Value* host = host_address(item, survey.map, number, *pointer, watch_races);
+    // The host has one address space, so this cast only keeps the instruction's type.
+    pointer->set(llvm::IRBuilder<>(access).CreateAddrSpaceCast(host, pointer->get()->getType()));
+    drop_promises(*access);
+  }
+}
+
+}  // namespace toofast

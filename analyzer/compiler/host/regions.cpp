@@ -1,0 +1,109 @@
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/IR/Module.h>
+
+#include "analyzer/compiler/host/passes.hpp"
+#include "analyzer/compiler/lowering.hpp"
+
+namespace toofast {
+namespace {
+
+Space space_of(const llvm::Value& pointer) {
+  switch (pointer.getType()->getPointerAddressSpace()) {
+    case kGlobalSpace: return Space::Global;
+    case kLocalSpace: return Space::Local;
+    // In the generic space lie only strings and structs that are passed by value.
+    default: return Space::Constant;
+  }
+}
+
+Region variable_region(Space space, uint64_t bytes, const llvm::MDNode* declaration) {
+  Region region{.space = space, .bytes = bytes};
+  if (declaration != nullptr) {
+    region.name = llvm::cast<llvm::MDString>(declaration->getOperand(0))->getString();
+    region.element_bytes = std::max<uint64_t>(
+        1, llvm::mdconst::extract<llvm::ConstantInt>(declaration->getOperand(1))->getZExtValue());
+  }
+  return region;
+}
+
+void add_region(Survey& survey, llvm::Value& base, Region region) {
+  survey.regions[&base] = survey.map.regions.size();
+  survey.map.regions.push_back(std::move(region));
+}
+
+void write_constant(llvm::Constant& constant, const llvm::DataLayout& layout, std::byte* to) {
+  llvm::Type* type = constant.getType();
+  if (constant.isNullValue() || llvm::isa<llvm::UndefValue>(constant)) return;
+  if (const auto* data = llvm::dyn_cast<llvm::ConstantDataSequential>(&constant)) {
+    std::memcpy(to, data->getRawDataValues().data(), data->getRawDataValues().size());
+  } else if (llvm::isa<llvm::ConstantAggregate>(constant)) {
+    auto* record = llvm::dyn_cast<llvm::StructType>(type);
+    for (const llvm::Use& member : constant.operands()) {
+      const unsigned index = member.getOperandNo();
+      const uint64_t offset = record != nullptr
+                                  ? layout.getStructLayout(record)->getElementOffset(index)
+                                  : layout.getTypeAllocSize(member->getType()) * index;
+      write_constant(*llvm::cast<llvm::Constant>(member), layout, to + offset);
+    }
+  } else {
+    const uint64_t bytes = layout.getTypeStoreSize(type);
+    auto* bits = llvm::ConstantFoldLoadFromConst(
+        llvm::ConstantFoldConstant(&constant, layout),
+        llvm::IntegerType::get(type->getContext(), 8 * bytes), layout);
+    if (const auto* number = llvm::dyn_cast_or_null<llvm::ConstantInt>(bits)) {
+      llvm::StoreIntToMemory(number->getValue(), reinterpret_cast<uint8_t*>(to), bytes);
+    }
+  }
+}
+
+}  // namespace
+
+void survey_regions(llvm::Function& kernel, Survey& survey) {
+  const llvm::DataLayout& layout = kernel.getParent()->getDataLayout();
+  for (llvm::Argument& argument : kernel.args()) {
+    if (!argument.getType()->isPointerTy()) continue;
+    add_region(survey, argument, {.space = space_of(argument), .parameter = argument.getArgNo()});
+  }
+  for (llvm::GlobalVariable& variable : kernel.getParent()->globals()) {
+    if (variable.getName().starts_with("llvm.")) continue;
+    Region region =
+        variable_region(space_of(variable), layout.getTypeAllocSize(variable.getValueType()),
+                        variable.getMetadata(kVariableMetadata));
+    region.symbol = variable.getName();
+    add_region(survey, variable, std::move(region));
+  }
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    auto* array = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (array == nullptr) continue;
+    Region region = variable_region(Space::Private, *array->getAllocationSize(layout),
+                                    array->getMetadata(kVariableMetadata));
+    region.private_offset = llvm::alignTo(survey.map.private_bytes, array->getAlign());
+    survey.map.private_bytes = region.private_offset + region.bytes;
+    add_region(survey, *array, std::move(region));
+  }
+}
+
+void virtualize_regions(Survey& survey) {
+  for (const auto& [base, number] : survey.regions) {
+    auto* address =
+        llvm::ConstantInt::get(llvm::Type::getInt64Ty(base->getContext()), region_address(number));
+    base->replaceAllUsesWith(llvm::ConstantExpr::getIntToPtr(address, base->getType()));
+  }
+  // Only now, since one initializer may hold the address of another variable.
+  for (const auto& [base, number] : survey.regions) {
+    if (auto* array = llvm::dyn_cast<llvm::AllocaInst>(base)) {
+      array->eraseFromParent();
+    } else if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(base)) {
+      Region& region = survey.map.regions[number];
+      if (variable->hasInitializer() && region.space != Space::Local) {
+        region.initial.resize(region.bytes);
+        write_constant(*variable->getInitializer(), variable->getParent()->getDataLayout(),
+                       region.initial.data());
+      }
+      variable->eraseFromParent();
+    }
+  }
+  survey.regions.clear();
+}
+
+}  // namespace toofast

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/plan.hpp"
+
+// The first addresses of a few work-items, from which the shape of an access is read.
+namespace toofast {
+
+/// Work-items that a GPU serves with one memory request: a warp.
+inline constexpr uint32_t kWaveSize = 32;
+/// The least that a GPU's memory moves at a time.
+inline constexpr uint64_t kSectorBytes = 32;
+
+/// For one route: work-item number -> its first offsets, in order.
+using AddressLog = std::map<uint64_t, std::vector<uint64_t>>;
+
+/// The first wave and the last work-item of the first, the middle and the last group are logged.
+bool is_logged_group(uint64_t ordinal, uint64_t groups);
+inline bool is_logged_item(uint64_t index, uint64_t group_size) {
+  return index < kWaveSize || index + 1 == group_size;
+}
+
+/// False once this work-item has been logged enough.
+bool log_address(AddressLog& log, uint64_t item, uint64_t offset);
+
+/// The shape of one site, over all its routes and launches.
+class AccessShape {
+ public:
+  void add(const AddressLog& log, uint32_t width, const Range& range);
+
+  /// All logged work-items that came here used the same offsets.
+  bool same_everywhere() const { return compared_ && !differs_; }
+  std::optional<int64_t> stride() const;
+  std::optional<double> sector_use() const;
+
+ private:
+  void add_request(std::span<const uint64_t> offsets, uint32_t width);
+
+  bool compared_ = false;
+  bool differs_ = false;
+  std::map<int64_t, uint64_t> steps_;
+  uint64_t used_bytes_ = 0;
+  uint64_t sectors_ = 0;
+};
+
+}  // namespace toofast

@@ -1,0 +1,117 @@
+#include "analyzer/tracer/bound_launch.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "analyzer/tracer/context.hpp"
+
+namespace toofast {
+namespace {
+
+Size3 unflatten(uint64_t index, const Size3& size) {
+  return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
+}
+
+BoundRegion bind_parameter(const Parameter& parameter, const Argument& argument, Memory& memory) {
+  BoundRegion bound{.name = parameter.name, .element_bytes = parameter.type.size};
+  if (const auto* local = std::get_if<LocalArgument>(&argument)) {
+    bound.bytes = local->bytes;
+  } else if (const auto* value = std::get_if<ValueArgument>(&argument)) {
+    bound.buffer = &memory.copy_of(value->bytes);
+  } else {
+    bound.counted = std::get<BufferArgument>(argument).buffer;
+    bound.buffer = &memory.buffer(*bound.counted);
+  }
+  return bound;
+}
+
+BoundRegion bind_variable(const Region& region, const Source& source, Memory& memory) {
+  BoundRegion bound{
+      .name = region.name, .element_bytes = region.element_bytes, .bytes = region.bytes};
+  if (region.space == Space::Global || region.space == Space::Constant) {
+    bound.buffer = &memory.variable(source, region);
+    if (!region.name.empty()) bound.counted = memory.number_of_table(*bound.buffer);
+  }
+  return bound;
+}
+
+void bind_sites(BoundLaunch& launch) {
+  const KernelMap& map = launch.kernel.map;
+  std::map<std::tuple<Location, uint32_t, bool, bool>, uint32_t> numbers;
+  for (const Route& route : map.routes) {
+    const Access& access = map.accesses[route.access];
+    const auto [site, added] = numbers.try_emplace(
+        {access.where, route.region, access.loads, access.stores}, launch.sites.size());
+    if (added) launch.sites.push_back({route.access, route.region});
+    launch.site_of_route.push_back(site->second);
+  }
+}
+
+/// The filter keeps one shadow for each parameter, so it cannot see through two names for a buffer.
+bool stores_through_alias(const Launch& launch, const KernelMap& map) {
+  std::map<size_t, std::pair<unsigned, bool>> uses;
+  for (const Region& region : map.regions) {
+    if (!region.parameter) continue;
+    if (const auto* argument = std::get_if<BufferArgument>(&launch.arguments[*region.parameter])) {
+      auto& [names, stored] = uses[argument->buffer];
+      stored |= region.stored;
+      if (++names > 1 && stored) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Size3 BoundLaunch::group_id(uint64_t ordinal) const {
+  const Size3 groups{range.global[0] / range.local[0], range.global[1] / range.local[1],
+                     range.global[2] / range.local[2]};
+  return unflatten(sample.group(ordinal), groups);
+}
+
+Size3 BoundLaunch::local_id(uint64_t index) const { return unflatten(index, range.local); }
+
+BoundLaunch bind_launch(const Launch& launch, const Kernel& description, const HostKernel& kernel,
+                        Copy copy, Scrutiny scrutiny, Sample sample, Memory& memory) {
+  BoundLaunch bound{kernel, copy, scrutiny, launch.range, sample, memory};
+  for (const Argument& argument : launch.arguments) {
+    const auto* value = std::get_if<ValueArgument>(&argument);
+    bound.arguments.push_back(value != nullptr ? value->bytes.data() : nullptr);
+  }
+  for (const Region& region : kernel.map.regions) {
+    BoundRegion& added = bound.regions.emplace_back(
+        region.parameter ? bind_parameter(description.signature.parameters[*region.parameter],
+                                          launch.arguments[*region.parameter], memory)
+                         : bind_variable(region, description.source, memory));
+    if (region.space == Space::Local) {
+      added.local_offset = bound.local_bytes;
+      bound.local_bytes += round_up(added.bytes, kLargestAlignment);
+    }
+    if (added.buffer == nullptr) continue;
+    added.bytes = added.buffer->capacity();
+    if (!region.stored) continue;
+    memory.note_store(*added.buffer);
+    if (bound.filters_races()) {
+      added.owners =
+          Pages(((added.bytes >> region.granule_shift) + 1) * sizeof(Owner), Pages::Use::Dense);
+    }
+  }
+  bind_sites(bound);
+  return bound;
+}
+
+Scrutiny least_scrutiny(const Launch& launch, const KernelMap& map) {
+  if (map.has(Stop::Kind::Spin) || stores_through_alias(launch, map)) return Scrutiny::Exact;
+
+  Scrutiny least = Scrutiny::Parallel;
+  for (const Route& route : map.routes) {
+    const Access& access = map.accesses[route.access];
+    const Space space = map.regions[route.region].space;
+    if (access.vector_bytes != 0 && space != Space::Private) return Scrutiny::Exact;
+    if (access.atomic && !access.commutes && space == Space::Global) least = Scrutiny::Ordered;
+  }
+  return least;
+}
+
+}  // namespace toofast

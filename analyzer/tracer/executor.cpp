@@ -1,0 +1,219 @@
+#include "analyzer/tracer/executor.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/errors.hpp"
+#include "model/installation.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+/// An index this close below 2^32, in a buffer nowhere near that long, is a small negative number
+/// that passed through a `uint`.
+constexpr uint64_t kWrappedIndexReach = 1 << 20;
+constexpr uint64_t kUintRange = uint64_t{1} << 32;
+
+bool fits(uint64_t offset, uint64_t bytes, uint64_t size) {
+  return offset <= size && bytes <= size - offset;
+}
+
+bool is_wrapped(uint64_t offset, const BoundRegion& region) {
+  const uint64_t index = offset / region.element_bytes;
+  return index < kUintRange && index >= kUintRange - kWrappedIndexReach &&
+         region.buffer->filled() < offset / 2;
+}
+
+}  // namespace
+
+extern "C" {
+std::byte* toofast_slow_access(Context* context, uint32_t route, uint64_t offset) {
+  return context->executor->access(route, offset);
+}
+std::byte* toofast_anywhere(Context* context, uint32_t access, uint64_t pointer) {
+  return context->executor->access_anywhere(access, pointer);
+}
+std::byte* toofast_frame(Context* context, uint64_t bytes) {
+  return context->executor->frame(bytes);
+}
+}
+
+HookLibrary Executor::hooks() {
+  return {data_file("inline_hooks.bc"),
+          {{"toofast_slow_access", reinterpret_cast<void*>(&toofast_slow_access)},
+           {"toofast_anywhere", reinterpret_cast<void*>(&toofast_anywhere)},
+           {"toofast_frame", reinterpret_cast<void*>(&toofast_frame)}}};
+}
+
+Executor::Executor(const BoundLaunch& launch, Inspector* inspector)
+    : launch_(launch),
+      map_(launch.kernel.map),
+      inspector_(inspector),
+      ports_(map_.routes.size()),
+      touched_(launch.sites.size()),
+      logs_(map_.routes.size()) {
+  context_.ports = ports_.data();
+  context_.arguments = launch.arguments.data();
+  context_.executor = this;
+  context_.dimensions = launch.range.dimensions;
+  for (size_t d = 0; d < 3; ++d) {
+    context_.global_size[d] = launch.range.global[d];
+    context_.local_size[d] = launch.range.local[d];
+    context_.group_count[d] = launch.range.global[d] / launch.range.local[d];
+  }
+  for (const BoundRegion& region : launch.regions) {
+    shadows_.push_back(inspector != nullptr ? inspector->shadow_of(region.buffer) : nullptr);
+  }
+  uint32_t widest = 0;
+  for (const Access& access : map_.accesses) widest = std::max(widest, access.bytes);
+  scratch_ = Pages(widest);
+}
+
+void Executor::switch_to(Group& group) {
+  if (group_ != &group) close_ports();
+  group_ = &group;
+  const Size3 id = launch_.group_id(group.ordinal);
+  for (size_t d = 0; d < 3; ++d) {
+    context_.group_id[d] = id[d];
+    context_.group_origin[d] = id[d] * launch_.range.local[d];
+  }
+}
+
+void Executor::set_logging(bool logging) {
+  logging_ = logging;
+  if (logging) close_ports();
+}
+
+void Executor::open_port(uint32_t route, uint64_t valid_bytes) {
+  Port& port = ports_[route];
+  if (port.limit == 0) open_ports_.push_back(route);
+  port.limit = valid_bytes - map_.accesses[map_.routes[route].access].bytes + 1;
+}
+
+void Executor::close_ports() {
+  for (const uint32_t route : open_ports_) ports_[route].limit = 0;
+  open_ports_.clear();
+}
+
+uint64_t Executor::item_number() const {
+  return group_->ordinal * group_->items.size() + (context_.item - group_->items.data());
+}
+
+std::byte* Executor::frame(uint64_t bytes) {
+  const uint64_t step = round_up(bytes, bytes < kLargestAlignment ? 64 : kLargestAlignment);
+  if (!group_->frames) group_->frames = Pages(step * group_->items.size());
+  return context_.item->frame =
+             group_->frames.data() + step * (context_.item - group_->items.data());
+}
+
+std::byte* Executor::access_anywhere(uint32_t access_number, uint64_t pointer) noexcept {
+  const Access& made = map_.accesses[access_number];
+  const uint64_t region = pointer >> kRegionShift;
+  for (uint32_t route = made.first_route; route < made.first_route + made.route_count; ++route) {
+    if (map_.routes[route].region == region) return access(route, pointer - region_address(region));
+  }
+  return stray_access({access_number, kNullRegion}, 0);
+}
+
+std::byte* Executor::access(uint32_t route_number, uint64_t offset) noexcept {
+  const Route& route = map_.routes[route_number];
+  const BoundRegion& region = launch_.regions[route.region];
+  try {
+    if (inspector_ != nullptr) inspector_->settle();
+    if (region.buffer != nullptr) return access_buffer(route_number, offset);
+    if (!fits(offset, map_.accesses[route.access].bytes, region.bytes))
+      return stray_access(route, offset);
+    if (map_.regions[route.region].space == Space::Local) return access_local(route_number, offset);
+    return context_.item->private_memory + map_.regions[route.region].private_offset + offset;
+  } catch (...) {
+    if (!failure_) failure_ = std::current_exception();
+    halt();
+    return scratch_.data();
+  }
+}
+
+/// A bad access reads zeros and writes nowhere.
+std::byte* Executor::stray_access(const Route& route, uint64_t offset) {
+  if (inspector_ != nullptr) {
+    inspector_->out_of_bounds(item_number(), route, static_cast<int64_t>(offset));
+  } else if (launch_.copy == Copy::Raw) {
+    context_.doubt = 1;
+  }
+  std::memset(scratch_.data(), 0, map_.accesses[route.access].bytes);
+  return scratch_.data();
+}
+
+/// For an access past what is filled. Null if the buffer may grow to hold it.
+std::byte* Executor::grow_or_stray(const Route& route, uint64_t offset) {
+  const BoundRegion& region = launch_.regions[route.region];
+  const Access& made = map_.accesses[route.access];
+  if (region.buffer->description().count) {
+    return fits(offset, made.bytes, region.bytes) ? nullptr : stray_access(route, offset);
+  }
+  if (static_cast<int64_t>(offset) < 0 || is_wrapped(offset, region))
+    return stray_access(route, offset);
+  if (launch_.memory.can_grow(*region.buffer, offset + made.bytes)) return nullptr;
+  throw InputError(
+      "{}:{}: this reaches {}[{}], so the buffers would need more than the {} of memory at hand; "
+      "shrink the launch, or if the index is a mistake give the length with --buffer {}=COUNT",
+      made.where.file, made.where.line, region.name, offset / region.element_bytes,
+      format_capacity(static_cast<double>(launch_.memory.budget())), region.name);
+}
+
+std::byte* Executor::access_buffer(uint32_t route_number, uint64_t offset) {
+  const Route& route = map_.routes[route_number];
+  const Access& made = map_.accesses[route.access];
+  const Region& region = map_.regions[route.region];
+  const BoundRegion& bound = launch_.regions[route.region];
+  Port& port = ports_[route_number];
+
+  uint64_t valid_bytes = bound.buffer->filled();
+  if (!fits(offset, made.bytes, valid_bytes)) {
+    if (std::byte* scratch = grow_or_stray(route, offset)) {
+      ++port.accesses;
+      return scratch;
+    }
+    valid_bytes = bound.buffer->fill_to(offset + made.bytes);
+  }
+  Touched& touched = touched_[launch_.site_of_route[route_number]];
+  if (!touched.bits)
+    touched.bits = Pages((bound.bytes >> region.granule_shift) / 8 + sizeof(uint64_t));
+  touched.bytes = std::max(touched.bytes, valid_bytes);
+  port.data = bound.buffer->data();
+  port.touched = touched.bits.data<uint64_t>();
+  port.shadow = bound.owners.data();
+
+  const bool logged =
+      logging_ && bound.counted && log_address(logs_[route_number], item_number(), offset);
+  if (const Shadow* shadow = shadows_[route.region]) {
+    inspector_->inspect({static_cast<uint32_t>(item_number()), &group_->clock}, route, *shadow,
+                        port.data, offset);
+  } else if (!logged) {
+    open_port(route_number, valid_bytes);
+  }
+  return pass_global(context_, port, offset, made.bytes >> region.granule_shift,
+                     region.granule_shift,
+                     launch_.filters_races() ? watch_for(made, region) : Watch::None);
+}
+
+std::byte* Executor::access_local(uint32_t route_number, uint64_t offset) {
+  const Route& route = map_.routes[route_number];
+  const Access& made = map_.accesses[route.access];
+  const Region& region = map_.regions[route.region];
+  Port& port = ports_[route_number];
+  port.data = group_->local_memory.data() + launch_.regions[route.region].local_offset;
+  port.shadow = group_->cells[route.region].data();
+
+  if (inspector_ != nullptr) {
+    inspector_->inspect({static_cast<uint32_t>(item_number()), &group_->clock}, route,
+                        *group_->shadows[route.region], port.data, offset);
+  } else {
+    open_port(route_number, launch_.regions[route.region].bytes);
+  }
+  return pass_local(context_, port, offset, made.bytes >> region.granule_shift,
+                    region.granule_shift,
+                    launch_.filters_races() ? watch_for(made, region) : Watch::None);
+}
+
+}  // namespace toofast

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <exception>
+#include <vector>
+
+#include "analyzer/tracer/address_log.hpp"
+#include "analyzer/tracer/bound_launch.hpp"
+#include "analyzer/tracer/context.hpp"
+#include "analyzer/tracer/group.hpp"
+#include "analyzer/tracer/inspector.hpp"
+
+namespace toofast {
+
+/// What one thread's accesses through one site touched.
+struct Touched {
+  Pages bits;
+  uint64_t bytes = 0;  ///< no access went past this offset
+};
+
+/// One thread's view of memory, and its counts: all that the hooks do not do inline.
+class alignas(kLargestAlignment) Executor {
+ public:
+  /// `inspector` is null unless the launch is under exact scrutiny.
+  Executor(const BoundLaunch& launch, Inspector* inspector);
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+
+  static HookLibrary hooks();
+
+  Context& context() { return context_; }
+  void halt() { __atomic_store_n(&context_.halt, 1, __ATOMIC_RELAXED); }
+  bool halted() const { return __atomic_load_n(&context_.halt, __ATOMIC_RELAXED) != 0; }
+
+  void switch_to(Group& group);
+  /// Whether the next work-item's addresses go into the log.
+  void set_logging(bool logging);
+
+  // Called by the kernel, so they cannot throw: an error halts it, and waits in `failure`.
+  std::byte* access(uint32_t route, uint64_t offset) noexcept;
+  std::byte* access_anywhere(uint32_t access, uint64_t pointer) noexcept;
+  std::byte* frame(uint64_t bytes);
+
+  const std::exception_ptr& failure() const { return failure_; }
+  const std::vector<Port>& ports() const { return ports_; }
+  const std::vector<Touched>& touched() const { return touched_; }
+  const std::vector<AddressLog>& logs() const { return logs_; }
+  const uint64_t* operations() const { return context_.operations; }
+
+ private:
+  uint64_t item_number() const;
+  std::byte* access_buffer(uint32_t route, uint64_t offset);
+  std::byte* access_local(uint32_t route, uint64_t offset);
+  std::byte* stray_access(const Route& route, uint64_t offset);
+  std::byte* grow_or_stray(const Route& route, uint64_t offset);
+  void open_port(uint32_t route, uint64_t valid_bytes);
+  void close_ports();
+
+  Context context_;
+  const BoundLaunch& launch_;
+  const KernelMap& map_;
+  Inspector* inspector_;
+  Group* group_ = nullptr;
+  bool logging_ = false;
+  std::vector<Port> ports_;
+  std::vector<uint32_t> open_ports_;
+  std::vector<Touched> touched_;
+  std::vector<AddressLog> logs_;
+  std::vector<const Shadow*> shadows_;
+  Pages scratch_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace toofast

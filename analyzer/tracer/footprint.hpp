@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "analyzer/compiler/host/hooks.hpp"
+
+namespace toofast {
+
+/// A set of bytes of one buffer, as a bit for each granule.
+class Footprint {
+ public:
+  /// Adds the granules of 2^shift bytes whose bits are set.
+  void add(std::span<const uint64_t> bits, uint32_t shift);
+  void add(const Footprint& other) { add(other.bits_, other.shift_); }
+
+  uint64_t bytes() const;
+  /// One past the last byte.
+  uint64_t end() const;
+  bool contains(uint64_t offset) const;
+  /// The same set, widened to whole blocks of 2^shift bytes.
+  Footprint widened(uint32_t shift) const;
+
+ private:
+  std::vector<uint64_t> bits_;  ///< the last word is never zero
+  uint32_t shift_ = kLargestGranuleShift;
+};
+
+}  // namespace toofast

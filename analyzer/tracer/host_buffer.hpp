@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <set>
+
+#include "analyzer/tracer/pages.hpp"
+#include "model/fill.hpp"
+
+namespace toofast {
+
+/// A buffer on the host, filled only as far as the accesses reach. That is how one pass both sizes
+/// a buffer and traces it.
+class HostBuffer {
+ public:
+  /// A buffer without a count may grow to `largest_bytes`.
+  HostBuffer(Buffer buffer, uint64_t seed, uint64_t largest_bytes);
+
+  const Buffer& description() const { return buffer_; }
+  std::byte* data() const { return pages_.data(); }
+  uint64_t capacity() const { return capacity_; }
+  uint64_t filled() const { return filled_.load(std::memory_order_acquire); }
+
+  /// Fills at least up to `end`, which is within the capacity, and says how far it is filled now.
+  uint64_t fill_to(uint64_t end);
+  /// Returns to the initial contents.
+  void reset();
+
+ private:
+  void fill_next_chunk(std::unique_lock<std::mutex>& lock);
+
+  Buffer buffer_;
+  uint64_t seed_;
+  uint64_t capacity_;
+  Pages pages_;
+  std::atomic<uint64_t> filled_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable grown_;
+  uint64_t claimed_ = 0;
+  std::set<std::pair<uint64_t, uint64_t>> filled_ahead_;
+  unsigned waiting_ = 0;
+};
+
+}  // namespace toofast

@@ -1,0 +1,64 @@
+// Compiled to bitcode, which the JIT links into each kernel, so that these inline.
+
+#include "analyzer/tracer/context.hpp"
+
+namespace toofast {
+extern "C" {
+
+std::byte* toofast_global(Context* context, uint32_t route, uint64_t offset, uint32_t granules,
+                          uint32_t shift, Watch watch) {
+  Port& port = context->ports[route];
+  if (offset >= port.limit) [[unlikely]]
+    return toofast_slow_access(context, route, offset);
+  return pass_global(*context, port, offset, granules, shift, watch);
+}
+
+std::byte* toofast_local(Context* context, uint32_t route, uint64_t offset, uint32_t granules,
+                         uint32_t shift, Watch watch) {
+  Port& port = context->ports[route];
+  if (offset >= port.limit) [[unlikely]]
+    return toofast_slow_access(context, route, offset);
+  return pass_local(*context, port, offset, granules, shift, watch);
+}
+
+std::byte* toofast_private(Context* context, uint32_t route, uint64_t offset, uint64_t limit,
+                           uint64_t region_offset) {
+  if (offset >= limit) [[unlikely]]
+    return toofast_slow_access(context, route, offset);
+  return context->item->private_memory + region_offset + offset;
+}
+
+const std::byte* toofast_argument(Context* context, uint32_t parameter) {
+  return context->arguments[parameter];
+}
+
+uint64_t toofast_query(Context* context, Query query, uint32_t dimension) {
+  if (dimension >= 3) return query >= Query::GlobalSize ? 1 : 0;
+  switch (query) {
+    case Query::GlobalId:
+      return context->group_origin[dimension] + context->item->local_id[dimension];
+    case Query::LocalId: return context->item->local_id[dimension];
+    case Query::GroupId: return context->group_id[dimension];
+    case Query::GlobalOffset: return 0;
+    case Query::GlobalSize: return context->global_size[dimension];
+    case Query::LocalSize: return context->local_size[dimension];
+    case Query::GroupCount: return context->group_count[dimension];
+    case Query::Dimensions: break;
+  }
+  return context->dimensions;
+}
+
+void toofast_operations(Context* context, OperationWidth width, uint64_t count) {
+  context->operations[static_cast<size_t>(width)] += count;
+}
+
+void toofast_stop(Context* context, uint32_t stop, uint32_t fence_flags) {
+  context->item->stop = stop;
+  context->item->fence_flags = fence_flags;
+}
+
+uint32_t toofast_halted(Context* context) {
+  return __atomic_load_n(&context->halt, __ATOMIC_RELAXED);
+}
+}
+}  // namespace toofast

@@ -1,0 +1,151 @@
+#include "analyzer/tracer/inspector.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace toofast {
+
+Inspector::Inspector(const BoundLaunch& launch)
+    : launch_(launch),
+      map_(launch.kernel.map),
+      detector_(map_.accesses, launch.sample.size(), launch.range.group_size()) {
+  // Two parameters may name one buffer, and then share its shadow.
+  std::map<const HostBuffer*, uint32_t> shifts;
+  for (size_t i = 0; i < map_.regions.size(); ++i) {
+    uint32_t& shift =
+        shifts.try_emplace(launch.regions[i].buffer, kLargestGranuleShift).first->second;
+    shift = std::min(shift, map_.regions[i].granule_shift);
+  }
+  for (size_t i = 0; i < map_.regions.size(); ++i) {
+    const HostBuffer* buffer = launch.regions[i].buffer;
+    if (buffer != nullptr && map_.regions[i].stored) {
+      shadows_.try_emplace(buffer, buffer->capacity(), shifts[buffer]);
+    }
+  }
+}
+
+const Shadow* Inspector::shadow_of(const HostBuffer* buffer) const {
+  const auto found = shadows_.find(buffer);
+  return found == shadows_.end() ? nullptr : &found->second;
+}
+
+template <typename Describe>
+void Inspector::record(Fault::Kind kind, uint32_t place, uint32_t other_place, uint32_t region,
+                       Describe describe) {
+  const auto [number, added] =
+      fault_numbers_.try_emplace({kind, place, other_place, region}, faults_.size());
+  if (added) {
+    faults_.push_back(describe());
+    faults_.back().dimensions = launch_.range.dimensions;
+  } else {
+    ++faults_[number->second].occurrences;
+  }
+}
+
+Witness Inspector::witness(uint32_t item, Witness::Action action, const Location& where) const {
+  const uint64_t ordinal = item / launch_.range.group_size();
+  const Size3 group = launch_.group_id(ordinal);
+  Size3 id = launch_.local_id(item % launch_.range.group_size());
+  for (size_t d = 0; d < id.size(); ++d) id[d] += group[d] * launch_.range.local[d];
+  return {action, where, id, launch_.sample.group(ordinal)};
+}
+
+Witness Inspector::at_access(uint32_t item, uint32_t access) const {
+  using enum Witness::Action;
+  const Access& made = map_.accesses[access];
+  return witness(item, made.atomic ? Atomic : (made.stores ? Store : Load), made.where);
+}
+
+Witness Inspector::at_stop(uint32_t item, uint32_t stop) const {
+  using enum Witness::Action;
+  const Stop& reached = map_.stops[stop];
+  if (reached.kind == Stop::Kind::End) return witness(item, Return, {});
+  return witness(item, reached.kind == Stop::Kind::Barrier ? Barrier : Loop, reached.where);
+}
+
+Fault Inspector::memory_fault(Fault::Kind kind, uint32_t item, const Route& route,
+                              int64_t offset) const {
+  const BoundRegion& region = launch_.regions[route.region];
+  const auto element = static_cast<int64_t>(region.element_bytes);
+  Fault fault{.kind = kind,
+              .witness = at_access(item, route.access),
+              .array = region.name,
+              .space = map_.regions[route.region].space,
+              .index = (offset < 0 ? offset - element + 1 : offset) / element};
+  if (route.region == kNullRegion) return fault;
+  if (fault.array.empty()) fault.array = "a temporary";
+  if (region.buffer == nullptr || region.buffer->description().count)
+    fault.count = region.bytes / element;
+  return fault;
+}
+
+void Inspector::record_race(Fault::Kind kind, uint32_t item, const Route& route,
+                            const Conflict& conflict) {
+  record(kind, route.access, conflict.earlier.access, route.region, [&] {
+    Fault fault = memory_fault(kind, item, route, static_cast<int64_t>(conflict.offset));
+    fault.other = at_access(conflict.earlier.item, conflict.earlier.access);
+    fault.fence_flag_missing = conflict.fence_flag_missing;
+    return fault;
+  });
+}
+
+void Inspector::inspect(Actor actor, const Route& route, const Shadow& shadow, std::byte* base,
+                        uint64_t offset) {
+  const Access& access = map_.accesses[route.access];
+  if (access.stores) {
+    pending_ = {base + offset, actor.item, route, offset};
+    bytes_before_.assign(base + offset, base + offset + access.bytes);
+  }
+  if (launch_.copy != Copy::Raw) return;
+
+  const Inspection found =
+      detector_.inspect(actor, route.access, map_.regions[route.region].space, shadow, offset);
+  if (found.race && !access.loads && !map_.accesses[found.race->earlier.access].loads) {
+    pending_.other_store = found.race;
+  } else if (found.race) {
+    record_race(Fault::Kind::Race, actor.item, route, *found.race);
+  }
+  if (found.same_vector)
+    record_race(Fault::Kind::SharedVector, actor.item, route, *found.same_vector);
+  if (found.uninitialized) {
+    record(Fault::Kind::UninitializedRead, route.access, 0, route.region, [&] {
+      return memory_fault(Fault::Kind::UninitializedRead, actor.item, route,
+                          static_cast<int64_t>(offset));
+    });
+  }
+}
+
+void Inspector::settle() {
+  if (pending_.address == nullptr) return;
+  const bool changed =
+      std::memcmp(pending_.address, bytes_before_.data(), bytes_before_.size()) != 0;
+  changes_ += changed ? 1 : 0;
+  if (pending_.other_store) {
+    record_race(changed ? Fault::Kind::Race : Fault::Kind::SameValueRace, pending_.item,
+                pending_.route, *pending_.other_store);
+  }
+  pending_.address = nullptr;
+}
+
+void Inspector::out_of_bounds(uint32_t item, const Route& route, int64_t offset) {
+  record(Fault::Kind::OutOfBounds, route.access, 0, route.region, [&] {
+    Fault fault = memory_fault(Fault::Kind::OutOfBounds, item, route, offset);
+    // An access that starts inside and ends outside is at fault from the first element past the
+    // end.
+    if (fault.count && offset >= 0) fault.index = std::max<int64_t>(fault.index, *fault.count);
+    return fault;
+  });
+}
+
+void Inspector::divergence(uint32_t item, uint32_t stop, uint32_t other_item, uint32_t other_stop) {
+  record(Fault::Kind::Divergence, stop, other_stop, kNullRegion, [&] {
+    return Fault{Fault::Kind::Divergence, at_stop(item, stop), at_stop(other_item, other_stop)};
+  });
+}
+
+void Inspector::hang(uint32_t item, uint32_t stop) {
+  record(Fault::Kind::Hang, stop, 0, kNullRegion,
+         [&] { return Fault{Fault::Kind::Hang, at_stop(item, stop)}; });
+}
+
+}  // namespace toofast

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "analyzer/tracer/bound_launch.hpp"
+#include "analyzer/tracer/race_detector.hpp"
+#include "model/fault.hpp"
+
+namespace toofast {
+
+/// Watches a launch under exact scrutiny, and keeps the first witness of each fault.
+class Inspector {
+ public:
+  explicit Inspector(const BoundLaunch& launch);
+
+  RaceDetector& detector() { return detector_; }
+  /// Null for a buffer that nothing stores to.
+  const Shadow* shadow_of(const HostBuffer* buffer) const;
+
+  /// Called before an access that is in bounds. `base` is the region's host address.
+  void inspect(Actor actor, const Route& route, const Shadow& shadow, std::byte* base,
+               uint64_t offset);
+  /// Looks at what the last inspected store did. Due before the next access and after each stop.
+  void settle();
+  /// How many stores have changed memory: while this stands still, so do all spin-waits.
+  uint64_t changes() const { return changes_; }
+
+  void out_of_bounds(uint32_t item, const Route& route, int64_t offset);
+  void divergence(uint32_t item, uint32_t stop, uint32_t other_item, uint32_t other_stop);
+  void hang(uint32_t item, uint32_t stop);
+
+  const std::vector<Fault>& faults() const { return faults_; }
+
+ private:
+  struct PendingStore {
+    const std::byte* address = nullptr;
+    uint32_t item = 0;
+    Route route;
+    uint64_t offset = 0;
+    std::optional<Conflict> other_store;
+  };
+
+  Witness witness(uint32_t item, Witness::Action action, const Location& where) const;
+  Witness at_access(uint32_t item, uint32_t access) const;
+  Witness at_stop(uint32_t item, uint32_t stop) const;
+  Fault memory_fault(Fault::Kind kind, uint32_t item, const Route& route, int64_t offset) const;
+  void record_race(Fault::Kind kind, uint32_t item, const Route& route, const Conflict& conflict);
+  template <typename Describe>
+  void record(Fault::Kind kind, uint32_t place, uint32_t other_place, uint32_t region,
+              Describe describe);
+
+  const BoundLaunch& launch_;
+  const KernelMap& map_;
+  RaceDetector detector_;
+  std::map<const HostBuffer*, Shadow> shadows_;
+  PendingStore pending_;
+  std::vector<std::byte> bytes_before_;
+  uint64_t changes_ = 0;
+  std::map<std::tuple<Fault::Kind, uint32_t, uint32_t, uint32_t>, size_t> fault_numbers_;
+  std::vector<Fault> faults_;
+};
+
+}  // namespace toofast

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "analyzer/compiler/host/kernel_map.hpp"
+#include "analyzer/tracer/pages.hpp"
+
+// The exact check, for launches where the filter had a doubt. Work-items run one at a time, and
+// every access takes one tick of a single clock.
+namespace toofast {
+
+/// Who did what, when. Time 0 is "nobody".
+struct [[gnu::packed]] Stamp {
+  uint64_t time : 40;
+  uint64_t access : 24;
+  uint32_t item;
+};
+
+/// The history of one granule.
+struct History {
+  Stamp write;
+  Stamp shared[2];  ///< reads and atomics; two, so that one is always somebody else's
+};
+
+class Shadow {
+ public:
+  Shadow(uint64_t bytes, uint32_t shift)
+      : shift_(shift),
+        histories_(((bytes + kLargestAlignment) >> shift) * sizeof(History), Pages::Use::Dense),
+        releases_(((bytes >> shift) + 1) * sizeof(uint64_t)) {}
+
+  uint32_t shift() const { return shift_; }
+  History& history(uint64_t granule) const { return histories_.data<History>()[granule]; }
+  /// When an atomic or volatile write last came here.
+  uint64_t& release(uint64_t granule) const { return releases_.data<uint64_t>()[granule]; }
+
+ private:
+  uint32_t shift_;
+  Pages histories_;
+  Pages releases_;
+};
+
+/// When things last happened in one work-group.
+struct GroupClock {
+  uint64_t start = 0;
+  uint64_t barrier = 0;
+  uint64_t local_fence = 0;
+  uint64_t global_fence = 0;
+  uint64_t acquired = 0;         ///< the latest release that any of its work-items has seen
+  uint64_t shared_acquired = 0;  ///< the same, as of the last barrier
+};
+
+/// The work-item that runs. `item` numbers all work-items, group by group.
+struct Actor {
+  uint32_t item = 0;
+  GroupClock* group = nullptr;
+};
+
+struct Conflict {
+  Stamp earlier;
+  uint64_t offset = 0;
+  bool fence_flag_missing = false;
+};
+
+struct Inspection {
+  std::optional<Conflict> race;
+  std::optional<Conflict> same_vector;
+  bool uninitialized = false;
+};
+
+class RaceDetector {
+ public:
+  RaceDetector(std::span<const Access> accesses, uint64_t groups, uint64_t group_size);
+
+  void start_group(GroupClock& group);
+  void pass_barrier(GroupClock& group, uint32_t fence_flags);
+  Inspection inspect(Actor actor, uint32_t access, Space space, const Shadow& shadow,
+                     uint64_t offset);
+
+ private:
+  struct ItemClock {
+    uint64_t released;
+    uint64_t acquired;
+  };
+  struct Visit;
+
+  bool ordered(const Stamp& earlier, const Visit& visit) const;
+  bool handed_over(const Stamp& earlier, Actor actor) const;
+  std::optional<Conflict> conflict(const Stamp& earlier, const Visit& visit, uint64_t offset) const;
+  void remember(History& history, const Visit& visit) const;
+  void synchronize(const Visit& visit, uint64_t& release);
+  std::optional<Conflict> other_lanes(const Visit& visit, const Shadow& shadow,
+                                      uint64_t offset) const;
+
+  std::span<const Access> accesses_;
+  uint64_t group_size_;
+  uint64_t now_ = 0;
+  Pages item_clocks_;
+  Pages group_releases_;  ///< for each group, its last barrier before a release
+};
+
+}  // namespace toofast

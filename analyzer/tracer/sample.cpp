@@ -1,0 +1,73 @@
+#include "analyzer/tracer/sample.hpp"
+
+#include <cmath>
+
+namespace toofast {
+namespace {
+
+/// A fixed position within each stretch could fall in step with the rows of a 2-D launch.
+uint64_t scatter(uint64_t stretch) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  return (stretch * kGoldenRatio) >> 32;
+}
+
+uint64_t extend(uint64_t half, uint64_t full, double steps) {
+  return full + std::llround(steps * static_cast<double>(full - std::min(half, full)));
+}
+
+void extend(const Traffic& half, Traffic& full, double steps) {
+  full.requested = extend(half.requested, full.requested, steps);
+  full.executed = extend(half.executed, full.executed, steps);
+  full.distinct = std::min(full.executed, extend(half.distinct, full.distinct, steps));
+  full.working_set = extend(half.working_set, full.working_set, steps);
+}
+
+/// Nothing, where the half sample never came to that place.
+template <typename T, typename Same>
+Traffic traffic_of(const std::vector<T>& list, Same same) {
+  const auto found = std::ranges::find_if(list, same);
+  return found == list.end() ? Traffic{} : found->traffic;
+}
+
+}  // namespace
+
+uint64_t Sample::size() const {
+  const uint64_t step = halved ? 2 * stride : stride;
+  return (groups + step - 1) / step;
+}
+
+uint64_t Sample::group(uint64_t ordinal) const {
+  if (stride == 1 && !halved) return ordinal;
+  if (ordinal + 1 == size()) return groups - 1;
+  const uint64_t stretch = halved ? 2 * ordinal : ordinal;
+  return stretch * stride + scatter(stretch) % stride;
+}
+
+Trace extrapolate(const Trace& half, Trace full, const Sample& sample) {
+  const uint64_t half_size = Sample{sample.groups, sample.stride, true}.size();
+  const double steps = static_cast<double>(sample.groups - sample.size()) /
+                       static_cast<double>(sample.size() - half_size);
+  extend(half.traffic, full.traffic, steps);
+  full.operations = {extend(half.operations.requested, full.operations.requested, steps),
+                     extend(half.operations.executed, full.operations.executed, steps)};
+  for (size_t i = 0; i < full.buffers.size(); ++i) {
+    extend(half.buffers[i].loads, full.buffers[i].loads, steps);
+    extend(half.buffers[i].stores, full.buffers[i].stores, steps);
+    extend(half.buffers[i].total, full.buffers[i].total, steps);
+  }
+  for (Site& site : full.sites) {
+    const auto same = [&](const Site& other) {
+      return other.where == site.where && other.buffer == site.buffer &&
+             other.direction == site.direction;
+    };
+    extend(traffic_of(half.sites, same), site.traffic, steps);
+  }
+  for (LineTrace& line : full.lines) {
+    const auto same = [&](const LineTrace& other) { return other.where == line.where; };
+    extend(traffic_of(half.lines, same), line.traffic, steps);
+  }
+  full.sampled_share = static_cast<double>(sample.size()) / static_cast<double>(sample.groups);
+  return full;
+}
+
+}  // namespace toofast

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "model/trace.hpp"
+
+namespace toofast {
+
+/// Which work-groups of a launch run: one out of each stretch of `stride`.
+struct Sample {
+  uint64_t groups = 1;
+  uint64_t stride = 1;
+  bool halved = false;  ///< every other stretch is left out
+
+  uint64_t size() const;
+  /// The first and the last group are always in, since edge cases and extreme addresses lie there.
+  uint64_t group(uint64_t ordinal) const;
+};
+
+/// The whole launch's counts, from those of a sample and of half that sample. Going by the growth
+/// between the two, and not by their size, keeps data that all groups share from being multiplied.
+Trace extrapolate(const Trace& half, Trace full, const Sample& sample);
+
+}  // namespace toofast

@@ -1,0 +1,190 @@
+#include "analyzer/tracer/scheduler.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace toofast {
+namespace {
+
+// No device keeps more at once (an H100: 270,336 work-items in 4,224 groups), so groups that wait
+// for one beyond these would hang there too.
+constexpr uint64_t kMostResidentItems = 1 << 20;
+constexpr uint64_t kMostResidentGroups = 1 << 13;
+
+Owner first_owner(const Group& group) {
+  return kFirstOwner + 2 * group.ordinal * group.items.size();
+}
+
+uint32_t number_of(const Group& group, size_t index) {
+  return group.ordinal * group.items.size() + index;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const BoundLaunch& launch, Executor& executor, Inspector* inspector)
+    : launch_(launch),
+      map_(launch.kernel.map),
+      executor_(executor),
+      context_(executor.context()),
+      inspector_(inspector) {}
+
+template <bool kFresh>
+[[gnu::always_inline]] inline void Scheduler::run_item(Item& item, Owner owner) {
+  context_.item = &item;
+  context_.owner = owner;
+  context_.token += 2;
+  item.stop = kEndStop;
+  if constexpr (kFresh) {
+    // Or an unwritten private array would show which work-item this thread ran before.
+    if (map_.private_bytes != 0) std::memset(item.private_memory, 0, map_.private_bytes);
+    launch_.kernel.start(&context_);
+  } else {
+    launch_.kernel.resume(item.frame);
+  }
+}
+
+template <bool kFresh>
+void Scheduler::run_item_watched(Group& group, size_t index) {
+  executor_.set_logging(launch_.copy == Copy::Optimized &&
+                        is_logged_group(group.ordinal, launch_.sample.size()) &&
+                        is_logged_item(index, group.items.size()));
+  run_item<kFresh>(group.items[index], first_owner(group) + 2 * index);
+  executor_.set_logging(false);
+  if (inspector_ != nullptr) inspector_->settle();
+}
+
+/// Runs every work-item that has not ended to its next stop. True if all came to the same one.
+template <bool kFresh>
+bool Scheduler::run_round(Group& group) {
+  const bool watched =
+      inspector_ != nullptr || is_logged_group(group.ordinal, launch_.sample.size());
+  Item* const items = group.items.data();
+  const size_t size = group.items.size();
+  Owner owner = first_owner(group);
+  uint32_t differences = 0;
+  for (size_t i = 0; i < size; ++i, owner += 2) {
+    if (kFresh || items[i].stop != kEndStop) [[likely]] {
+      if (watched) [[unlikely]] {
+        run_item_watched<kFresh>(group, i);
+      } else {
+        run_item<kFresh>(items[i], owner);
+      }
+    }
+    differences |= items[i].stop ^ items[0].stop;
+  }
+  return differences == 0;
+}
+
+size_t Scheduler::first_at(const Group& group, Stop::Kind kind) const {
+  const auto there = [&](const Item& item) { return map_.stops[item.stop].kind == kind; };
+  return std::ranges::find_if(group.items, there) - group.items.begin();
+}
+
+Scheduler::Progress Scheduler::give_up(const Group& group, Stop::Kind kind) {
+  const size_t index = first_at(group, kind);
+  if (inspector_ != nullptr) {
+    inspector_->hang(number_of(group, index), group.items[index].stop);
+  } else {
+    context_.doubt = 1;
+  }
+  return Progress::Abandoned;
+}
+
+Scheduler::Progress Scheduler::wait_out_spins(Group& group) {
+  const size_t size = group.items.size();
+  while (first_at(group, Stop::Kind::Spin) < size) {
+    if (inspector_ == nullptr) return give_up(group, Stop::Kind::Spin);
+    const uint64_t changes = inspector_->changes();
+    bool moved = false;
+    for (size_t i = 0; i < size; ++i) {
+      const uint32_t stop = group.items[i].stop;
+      if (map_.stops[stop].kind != Stop::Kind::Spin) continue;
+      run_item_watched<false>(group, i);
+      moved |= group.items[i].stop != stop;
+    }
+    if (executor_.halted()) return Progress::Abandoned;
+    if (!moved && changes == inspector_->changes()) return Progress::Stuck;
+  }
+  return first_at(group, Stop::Kind::Endless) < size ? give_up(group, Stop::Kind::Endless)
+                                                     : Progress::Finished;
+}
+
+/// False if no work-item waits at a barrier. After a divergence those that do go on, so that the
+/// counts stay meaningful.
+bool Scheduler::pass_barrier(Group& group, bool converged) {
+  const size_t waiting = first_at(group, Stop::Kind::Barrier);
+  if (waiting == group.items.size()) return false;
+  if (!converged) {
+    const uint32_t barrier = group.items[waiting].stop;
+    const auto elsewhere =
+        std::ranges::find_if(group.items, [&](const Item& item) { return item.stop != barrier; });
+    if (elsewhere != group.items.end() && launch_.copy == Copy::Raw) {
+      if (inspector_ == nullptr) {
+        context_.doubt = 1;
+      } else {
+        inspector_->divergence(number_of(group, waiting), barrier,
+                               number_of(group, elsewhere - group.items.begin()), elsewhere->stop);
+      }
+    }
+  }
+  const uint32_t flags = group.items[waiting].fence_flags;
+  if ((flags & kLocalFence) != 0) context_.fence_token = context_.token + 2;
+  if (inspector_ != nullptr) inspector_->detector().pass_barrier(group.clock, flags);
+  return true;
+}
+
+Scheduler::Progress Scheduler::proceed(Group& group, bool converged) {
+  while (!executor_.halted() && context_.doubt == 0) {
+    const Stop::Kind kind = map_.stops[group.items[0].stop].kind;
+    if (converged && kind == Stop::Kind::End) return Progress::Finished;
+    converged &= kind == Stop::Kind::Barrier;
+    if (!converged) {
+      if (const Progress progress = wait_out_spins(group); progress != Progress::Finished)
+        return progress;
+    }
+    if (!pass_barrier(group, converged)) return Progress::Finished;
+    converged = run_round<false>(group);
+  }
+  return Progress::Abandoned;
+}
+
+Scheduler::Progress Scheduler::start(Group& group) {
+  executor_.switch_to(group);
+  context_.group_token = context_.fence_token = context_.token + 2;
+  if (inspector_ != nullptr) inspector_->detector().start_group(group.clock);
+  return proceed(group, run_round<true>(group));
+}
+
+bool Scheduler::run_group(uint64_t ordinal) {
+  while (parked_.size() >=
+         std::min(kMostResidentGroups, kMostResidentItems / launch_.range.group_size())) {
+    if (!retry_parked_groups()) return false;
+  }
+  if (!spare_) spare_ = std::make_unique<Group>(launch_);
+  spare_->ordinal = ordinal;
+  const Progress progress = start(*spare_);
+  if (progress == Progress::Stuck) parked_.push_back(std::move(spare_));
+  return progress != Progress::Abandoned;
+}
+
+bool Scheduler::retry_parked_groups() {
+  const uint64_t changes = inspector_->changes();
+  for (std::unique_ptr<Group>& group : parked_) {
+    executor_.switch_to(*group);
+    const Progress progress = proceed(*group, false);
+    if (progress == Progress::Abandoned) return false;
+    if (progress == Progress::Finished) spare_ = std::move(group);
+  }
+  if (std::erase(parked_, nullptr) > 0 || changes != inspector_->changes()) return true;
+  give_up(*parked_.front(), Stop::Kind::Spin);
+  return false;
+}
+
+bool Scheduler::finish_parked_groups() {
+  while (!parked_.empty()) {
+    if (!retry_parked_groups()) return false;
+  }
+  return true;
+}
+
+}  // namespace toofast

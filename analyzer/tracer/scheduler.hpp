@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "analyzer/tracer/executor.hpp"
+
+namespace toofast {
+
+/// Runs work-groups on one thread. Work-items take turns from barrier to barrier; a group whose
+/// work-items all wait in loops is parked, so that another group can give what they wait for.
+class Scheduler {
+ public:
+  Scheduler(const BoundLaunch& launch, Executor& executor, Inspector* inspector);
+
+  /// False once the launch is to go no further: it was halted, raised a doubt, or hangs.
+  bool run_group(uint64_t ordinal);
+  /// Due after the last group.
+  bool finish_parked_groups();
+
+ private:
+  enum class Progress : uint8_t { Finished, Stuck, Abandoned };
+
+  Progress start(Group& group);
+  Progress proceed(Group& group, bool converged);
+  Progress wait_out_spins(Group& group);
+  bool pass_barrier(Group& group, bool converged);
+  template <bool kFresh>
+  bool run_round(Group& group);
+  template <bool kFresh>
+  void run_item_watched(Group& group, size_t index);
+  template <bool kFresh>
+  void run_item(Item& item, Owner owner);
+  bool retry_parked_groups();
+  Progress give_up(const Group& group, Stop::Kind kind);
+  size_t first_at(const Group& group, Stop::Kind kind) const;
+
+  const BoundLaunch& launch_;
+  const KernelMap& map_;
+  Executor& executor_;
+  Context& context_;
+  Inspector* inspector_;
+  std::unique_ptr<Group> spare_;
+  std::vector<std::unique_ptr<Group>> parked_;
+};
+
+}  // namespace toofast

@@ -1,0 +1,126 @@
+#include "analyzer/tracer/summary.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "analyzer/tracer/root_causes.hpp"
+
+namespace toofast {
+namespace {
+
+std::optional<std::string> constant_output(const HostBuffer& buffer, const Footprint& stored) {
+  const Type& type = buffer.description().element;
+  if (stored.bytes() < 2 * uint64_t{type.size} || type.fields.empty()) return std::nullopt;
+  const std::byte* first = nullptr;
+  for (uint64_t offset = 0; offset < stored.end(); offset += type.size) {
+    if (!stored.contains(offset)) continue;
+    const std::byte* element = buffer.data() + offset;
+    if (first == nullptr) first = element;
+    if (std::memcmp(first, element, type.size) != 0) return std::nullopt;
+  }
+  return first != nullptr ? std::optional(format_element(type, first)) : std::nullopt;
+}
+
+BufferTrace summarize_buffer(const HostBuffer& buffer, const BufferTally& tally) {
+  const Buffer& description = buffer.description();
+  const uint64_t end = std::max({tally.loaded.end(), tally.stored.end(), uint64_t{1}});
+  return {.name = description.name,
+          .element = description.element,
+          .count = description.count.value_or(round_up(end, description.element.size) /
+                                              description.element.size),
+          .sized_from_accesses = !description.count,
+          .loads = {.requested = tally.loads.moved},
+          .stores = {.requested = tally.stores.moved},
+          .total = {.requested = tally.loads.moved + tally.stores.moved},
+          .constant_output = constant_output(buffer, tally.stored)};
+}
+
+void set_executed(Traffic& traffic, const Amount& amount) {
+  traffic.executed = amount.moved;
+  traffic.distinct = amount.distinct;
+  traffic.working_set = amount.working_set();
+}
+
+Amount both_directions(const BufferTally& tally) {
+  Amount both = tally.loads;
+  both.moved += tally.stores.moved;
+  both.distinct += tally.stores.distinct;
+  for (const auto& [buffer, lines] : tally.stores.lines) both.lines[buffer].add(lines);
+  return both;
+}
+
+/// The entry with this key in a list that is sorted by it; added if there is none.
+template <typename T, typename Key, typename KeyOf>
+T& entry(std::vector<T>& list, const Key& key, KeyOf key_of, T blank) {
+  const auto place = std::ranges::lower_bound(list, key, {}, key_of);
+  return place != list.end() && key_of(*place) == key ? *place
+                                                      : *list.insert(place, std::move(blank));
+}
+
+Site& site_entry(Trace& trace, const SiteKey& key, const SiteTally& tally) {
+  return entry(
+      trace.sites, key,
+      [](const Site& site) { return SiteKey{site.where, site.buffer, site.direction}; },
+      Site{key.where, key.buffer, key.direction, tally.width, tally.atomic});
+}
+
+LineTrace& line_entry(Trace& trace, const Location& where) {
+  return entry(
+      trace.lines, where, [](const LineTrace& line) { return line.where; }, LineTrace{where});
+}
+
+Removal removal_of(const Site& site, std::span<const HostKernel> kernels) {
+  for (const HostKernel& kernel : kernels) {
+    const auto found = kernel.removals.find({site.where, site.direction});
+    if (found != kernel.removals.end()) return found->second;
+  }
+  return Removal::None;
+}
+
+}  // namespace
+
+Trace summarize_raw(const Plan& plan, const Memory& memory, const Tally& raw) {
+  Trace trace{.operations = {.requested = raw.operations}, .faults = root_causes(raw.faults)};
+  for (const Launch& launch : plan.launches) trace.work_items += launch.range.work_items();
+  const BufferTally untouched;
+  for (size_t number = 0; number < memory.size(); ++number) {
+    const auto tally = raw.buffers.find(number);
+    trace.buffers.push_back(summarize_buffer(
+        memory.buffer(number), tally != raw.buffers.end() ? tally->second : untouched));
+    trace.traffic.requested += trace.buffers.back().total.requested;
+  }
+  for (const auto& [key, site] : raw.sites)
+    site_entry(trace, key, site).traffic.requested = site.amount.moved;
+  for (const auto& [where, amount] : raw.lines)
+    line_entry(trace, where).traffic.requested = amount.moved;
+  return trace;
+}
+
+void add_optimized(Trace& trace, const Tally& optimized, std::span<const HostKernel> kernels) {
+  // A table that only the optimizer made has no entry, and is no traffic of the user's.
+  const auto is_users = [&](size_t buffer) { return buffer < trace.buffers.size(); };
+  trace.operations.executed = optimized.operations;
+  for (const auto& [number, tally] : optimized.buffers) {
+    if (!is_users(number)) continue;
+    BufferTrace& buffer = trace.buffers[number];
+    set_executed(buffer.loads, tally.loads);
+    set_executed(buffer.stores, tally.stores);
+    set_executed(buffer.total, both_directions(tally));
+    trace.traffic.executed += buffer.total.executed;
+    trace.traffic.distinct += buffer.total.distinct;
+    trace.traffic.working_set += buffer.total.working_set;
+  }
+  for (const auto& [key, tally] : optimized.sites) {
+    if (!is_users(key.buffer)) continue;
+    Site& site = site_entry(trace, key, tally);
+    set_executed(site.traffic, tally.amount);
+    site.uniform = tally.shared_by_all && tally.shape.same_everywhere();
+    site.stride = tally.shape.stride();
+    site.sector_use = tally.shape.sector_use();
+  }
+  for (const auto& [where, amount] : optimized.lines)
+    set_executed(line_entry(trace, where).traffic, amount);
+  for (Site& site : trace.sites) site.removal = removal_of(site, kernels);
+}
+
+}  // namespace toofast

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "analyzer/tracer/footprint.hpp"
+#include "analyzer/tracer/launch_run.hpp"
+
+namespace toofast {
+
+/// Bytes over the launches of one copy.
+struct Amount {
+  uint64_t moved = 0;
+  uint64_t distinct = 0;              ///< summed over launches
+  std::map<size_t, Footprint> lines;  ///< for each buffer, united over launches
+
+  uint64_t working_set() const;
+};
+
+struct SiteKey {
+  Location where;
+  size_t buffer = 0;
+  Direction direction = Direction::Load;
+
+  auto operator<=>(const SiteKey&) const = default;
+};
+
+struct SiteTally {
+  Amount amount;
+  uint32_t width = 0;
+  bool atomic = false;
+  bool shared_by_all =
+      true;  ///< in every launch, about each work-item moved all its distinct bytes
+  AccessShape shape;
+};
+
+struct BufferTally {
+  Amount loads;
+  Amount stores;
+  Footprint loaded;
+  Footprint stored;
+};
+
+/// What one copy of the kernels did in one run of the plan.
+struct Tally {
+  std::map<SiteKey, SiteTally> sites;
+  std::map<Location, Amount> lines;
+  std::map<size_t, BufferTally> buffers;
+  uint64_t operations = 0;
+  std::vector<Fault> faults;
+
+  void add(const BoundLaunch& launch, const LaunchRun& run);
+};
+
+}  // namespace toofast

@@ -1,0 +1,91 @@
+#include "analyzer/tracer/race_detector.hpp"
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "analyzer/tracer/context.hpp"
+
+namespace toofast {
+namespace {
+
+struct Step {
+  uint32_t item;
+  uint32_t round;
+  uint32_t kind;  // load, store, atomic
+};
+
+constexpr uint32_t kItemsInGroup = 3;
+const std::array<Access, 3> kKinds{
+    Access{.bytes = 4, .loads = true}, Access{.bytes = 4, .stores = true},
+    Access{.bytes = 4, .loads = true, .stores = true, .atomic = true, .commutes = true}};
+constexpr std::array kWatches{Watch::Load, Watch::Store, Watch::Atomic};
+
+bool races_by_definition(const std::vector<Step>& steps) {
+  for (const Step& a : steps) {
+    for (const Step& b : steps) {
+      const bool ordered = a.item == b.item ||
+                           (a.item / kItemsInGroup == b.item / kItemsInGroup && a.round != b.round);
+      if (!ordered && (a.kind != b.kind || a.kind == 1)) return true;
+    }
+  }
+  return false;
+}
+
+/// Accesses to one word, in the order in which the scheduler would make them.
+std::vector<Step> random_schedule(uint32_t groups) {
+  std::vector<Step> steps(*rc::gen::inRange(1, 6));
+  const auto below = [](uint32_t end) { return *rc::gen::resize(100, rc::gen::inRange(0U, end)); };
+  for (Step& step : steps) step = {below(groups * kItemsInGroup), below(3), below(3)};
+  std::ranges::stable_sort(
+      steps, {}, [](const Step& s) { return std::tuple(s.item / kItemsInGroup, s.round, s.item); });
+  return steps;
+}
+
+bool detector_finds_race(const std::vector<Step>& steps) {
+  RaceDetector detector(kKinds, 2, kItemsInGroup);
+  const Shadow shadow(4, 2);
+  GroupClock clock;
+  const Step* last = nullptr;
+  for (const Step& step : steps) {
+    if (last == nullptr || last->item / kItemsInGroup != step.item / kItemsInGroup) {
+      detector.start_group(clock);
+    } else if (last->round != step.round) {
+      detector.pass_barrier(clock, kGlobalFence);
+    }
+    last = &step;
+    if (detector.inspect({step.item, &clock}, step.kind, Space::Global, shadow, 0).race)
+      return true;
+  }
+  return false;
+}
+
+TEST(RaceDetector, AgreesWithTheDefinition) {
+  EXPECT_TRUE(rc::check([] {
+    for (int trial = 0; trial < 30; ++trial) {
+      const std::vector<Step> steps = random_schedule(1 + trial % 2);
+      RC_ASSERT(detector_finds_race(steps) == races_by_definition(steps));
+    }
+  }));
+}
+
+TEST(RaceFilter, NeverMissesARace) {
+  EXPECT_TRUE(rc::check([] {
+    for (int trial = 0; trial < 30; ++trial) {
+      const std::vector<Step> steps = random_schedule(1);
+      Owner owner = kNoOwner;
+      LocalCell cell{.writer = 2};
+      bool global_clear = true;
+      bool local_clear = true;
+      for (const Step& step : steps) {
+        const uint64_t fence = 100 * (step.round + 1);
+        global_clear &= take_ownership(owner, kFirstOwner + 2 * step.item, kWatches[step.kind]);
+        local_clear &= use_local(cell, {.token = fence + 2 * step.item, .fence_token = fence},
+                                 kWatches[step.kind]);
+      }
+      RC_ASSERT(!(races_by_definition(steps) && (global_clear || local_clear)));
+    }
+  }));
+}
+
+}  // namespace
+}  // namespace toofast

@@ -1,0 +1,157 @@
+#include "model/errors.hpp"
+#include "tests/tracer/trace_source.hpp"
+
+namespace toofast {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::array<uint64_t, 4> counts_of(const Traffic& traffic) {
+  return {traffic.requested, traffic.executed, traffic.distinct, traffic.working_set};
+}
+
+TEST(Traffic, CountsEachBufferAndLine) {
+  const Trace trace = trace_source(R"(kernel void k(global const float* in, global double* out) {
+    size_t i = get_global_id(0);
+    float pair = in[i] + in[i + 1];
+    out[i] = pair;
+  })");
+  EXPECT_EQ(counts_of(trace.traffic), (std::array<uint64_t, 4>{4096, 4096, 3076, 3136}));
+  EXPECT_EQ(counts_of(trace.buffers[0].loads), (std::array<uint64_t, 4>{2048, 2048, 1028, 1088}));
+  EXPECT_EQ(trace.buffers[0].count, 257);
+  EXPECT_TRUE(trace.buffers[0].sized_from_accesses);
+  ASSERT_EQ(trace.lines.size(), 2);
+  EXPECT_EQ(trace.lines[0].where.line, 3);
+  EXPECT_EQ(trace.lines[0].traffic.distinct, 1028);
+  EXPECT_EQ(trace.operations.executed, 256);
+  EXPECT_THAT(trace.faults, IsEmpty());
+}
+
+TEST(Traffic, UniformMeansEveryWorkItem) {
+  const Trace trace = trace_source(R"(kernel void k(global const int* in, global int* out) {
+    int sum = in[7];
+    sum += in[get_group_id(0) + 16];
+    sum += in[get_local_id(0) + 32];
+    sum += in[get_group_id(0) == 1 ? 128 : 129];
+    out[get_global_id(0)] = sum;
+  })");
+  ASSERT_EQ(trace.sites.size(), 5);
+  for (const Site& site : trace.sites)
+    EXPECT_EQ(site.uniform, site.where.line == 2) << site.where.line;
+}
+
+TEST(Traffic, FindsTheStrideAndTheShareOfEachSector) {
+  const Trace trace = trace_source(R"(kernel void k(global const float* in, global float* out) {
+    float v = in[4 * get_global_id(0)];
+    out[get_global_id(0)] = v;
+  })");
+  EXPECT_EQ(trace.sites[0].stride, 16);
+  EXPECT_EQ(trace.sites[0].sector_use, 0.25);
+  EXPECT_EQ(trace.sites[1].stride, 4);
+  EXPECT_EQ(trace.sites[1].sector_use, 1);
+}
+
+TEST(Traffic, TheOptimizedCopyLosesWhatIsHoistedOrDead) {
+  const Trace trace = trace_source(R"(kernel void k(global const int* in, global int* out, int n) {
+    int i = get_global_id(0), sum = 0;
+    for (int r = 0; r < n; r++) sum = sum * 3 + in[i];
+    int unused = in[i + 256];
+    out[i] = 0;
+    out[i] = sum;
+  })",
+                                   {.values = {{"n", 10}}});
+  ASSERT_EQ(trace.sites.size(), 4);
+  EXPECT_EQ(counts_of(trace.sites[0].traffic), (std::array<uint64_t, 4>{10240, 1024, 1024, 1024}));
+  EXPECT_EQ(trace.sites[0].removal, Removal::Hoisted);
+  EXPECT_EQ(trace.sites[1].traffic.executed, 0);
+  EXPECT_EQ(trace.sites[1].removal, Removal::Unused);
+  EXPECT_EQ(trace.sites[2].removal, Removal::Overwritten);
+  EXPECT_EQ(trace.buffers[0].count, 512);
+}
+
+TEST(Traffic, FollowsPointersThroughChoicesMemoryAndIntegers) {
+  const Trace trace = trace_source(R"(kernel void k(global int* a, global int* b, global int* out) {
+    size_t i = get_global_id(0);
+    global int* both[2] = {a, b};
+    global int* cast = (global int*)((ulong)a + 4 * i);
+    out[i] = both[i % 2][i] + (i < 64 ? a : b)[i] + *cast;
+  })");
+  EXPECT_EQ(trace.buffers[0].loads.requested, 4 * (128 + 64 + 256));
+  EXPECT_EQ(trace.buffers[1].loads.requested, 4 * (128 + 192));
+  EXPECT_THAT(trace.faults, IsEmpty());
+}
+
+TEST(Traffic, CountsStructsVectorsAndAtomicsAsWritten) {
+  const Trace trace = trace_source(R"(typedef struct { float x[5]; int tag; } Body;
+  kernel void k(global const Body* from, global Body* to, global float4* lanes,
+                global const float3* padded, global const float* flat, global int* total) {
+    size_t i = get_global_id(0);
+    to[i] = from[i];
+    lanes[i].y = dot(padded[i], vload3(i, flat));
+    atomic_inc(total);
+  })");
+  std::vector<uint64_t> each;
+  each.reserve(trace.buffers.size());
+  for (const BufferTrace& buffer : trace.buffers) each.push_back(buffer.total.requested / 256);
+  EXPECT_THAT(each, testing::ElementsAre(24, 24, 4, 16, 12, 8));
+}
+
+TEST(Traffic, CountsTheUsersTablesButNotLocalMemoryOrTheLibrarysTables) {
+  const Trace trace = trace_source(R"(constant float weights[4] = {1, 1, 1, 1};
+  kernel void k(global float* out) {
+    local float stage[64];
+    size_t me = get_local_id(0);
+    stage[me] = weights[me % 4] + 0 * log(me + 1.0f);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = stage[63 - me];
+  })");
+  ASSERT_EQ(trace.buffers.size(), 2);
+  EXPECT_EQ(trace.buffers[1].name, "weights");
+  EXPECT_EQ(trace.traffic.requested, 2048);
+  EXPECT_EQ(trace.buffers[0].constant_output, "1");
+}
+
+TEST(Traffic, WorkItemFunctionsCoverThreeDimensions) {
+  const Trace trace = trace_source(R"(kernel void k(global int* out) {
+    size_t i = (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) +
+               get_group_id(0) * get_local_size(0) + get_local_id(0);
+    out[i] = get_num_groups(1) * 100 + get_global_size(3) * 10 + get_global_id(3);
+  })",
+                                   {.global = {8, 6, 4}, .local = {4, 2, 2}});
+  EXPECT_EQ(trace.traffic.distinct, 8 * 6 * 4 * 4);
+  EXPECT_EQ(trace.buffers[0].constant_output, "310");
+}
+
+TEST(Traffic, IsTheSameOnAnyNumberOfThreads) {
+  const std::string text =
+      R"(kernel void k(global const int* in, global int* count, global int* out) {
+    int v = in[get_global_id(0)];
+    if (v < 50) out[atomic_inc(count) * (v + 1)] = in[v * v];
+  })";
+  const auto on = [&](unsigned threads) {
+    const Trace trace = trace_source(
+        text,
+        {.global = {8192, 1, 1}, .fills = {{"count", kZeros}}, .options = {.threads = threads}});
+    return std::pair(counts_of(trace.traffic), faults_in(trace));
+  };
+  EXPECT_EQ(on(1), on(7));
+}
+
+TEST(Traffic, DivisionByZeroDoesNotTrap) {
+  const Trace trace = trace_source(R"(kernel void k(global const int* zero, global int* out) {
+    int d = zero[0];
+    out[get_global_id(0)] = 5 / d + 5 % d + (INT_MIN + d) / (d - 1);
+  })",
+                                   {.fills = {{"zero", kZeros}}});
+  EXPECT_EQ(trace.buffers[1].stores.executed, 1024);
+}
+
+TEST(Traffic, RefusesAccessesPastTheMemoryAtHand) {
+  EXPECT_THAT(
+      [] { trace_source("kernel void k(global int* out) { out[get_global_id(0) << 40] = 1; }"); },
+      testing::ThrowsMessage<InputError>(HasSubstr("--buffer out=COUNT")));
+}
+
+}  // namespace
+}  // namespace toofast
