@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/gap.hpp"
 #include "model/quantity.hpp"
 
@@ -8,14 +7,11 @@ namespace toofast {
 
 void dead_store(const Evidence& evidence, Outcome& outcome) {
   for (const Culprit& culprit : find_culprits(evidence, Cause::DeadStore)) {
-    const uint64_t left = excess_over(culprit.traffic.requested, culprit.surplus);
     Finding& finding = accuse(
         culprit,
         fmt::format("the optimizer drops stores to {} that are overwritten or change nothing",
                     culprit.buffers),
-        fmt::format("requests {} and executes {}", format_bytes(culprit.traffic.requested),
-                    left == 0 ? "none" : format_bytes(left)),
-        outcome);
+        describe_removal(culprit), outcome);
     if (culprit.severity == Severity::Note) continue;
     finding.help = fmt::format(
         "store a new value to another element of {} each time, or take {} off the claim",

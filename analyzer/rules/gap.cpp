@@ -154,6 +154,12 @@ std::vector<Culprit> find_culprits(const Evidence& evidence, Cause cause) {
   return culprits;
 }
 
+std::string describe_removal(const Culprit& culprit) {
+  const uint64_t left = excess_over(culprit.traffic.requested, culprit.surplus);
+  return fmt::format("requests {} and executes {}", format_bytes(culprit.traffic.requested),
+                     left == 0 ? "none" : format_bytes(left));
+}
+
 Finding& accuse(const Culprit& culprit, std::string message, std::string label, Outcome& outcome) {
   Finding& finding = outcome.report(culprit.severity, std::move(message));
   finding.labels.push_back({culprit.site().where, std::move(label)});

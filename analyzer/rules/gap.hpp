@@ -44,6 +44,9 @@ Severity weigh(const Evidence& evidence, Cause cause, uint64_t bytes);
 /// The lines to report for `cause`, the largest first.
 std::vector<Culprit> find_culprits(const Evidence& evidence, Cause cause);
 
+/// "requests 25.2 MB and executes none".
+std::string describe_removal(const Culprit& culprit);
+
 Finding& accuse(const Culprit& culprit, std::string message, std::string label, Outcome& outcome);
 
 }  // namespace toofast

@@ -1,21 +1,17 @@
 #include <fmt/format.h>
 
-#include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/gap.hpp"
-#include "model/quantity.hpp"
 
 namespace toofast {
 
 void hoisted_load(const Evidence& evidence, Outcome& outcome) {
   for (const Culprit& culprit : find_culprits(evidence, Cause::Hoisted)) {
     const bool lifted = culprit.site().removal == Removal::Hoisted;
-    const uint64_t left = excess_over(culprit.traffic.requested, culprit.surplus);
     Finding& finding = accuse(
         culprit,
         lifted ? fmt::format("the optimizer lifts the load of {} out of its loop", culprit.buffers)
                : fmt::format("the optimizer merges repeated loads of {}", culprit.buffers),
-        fmt::format("requests {} and executes {}; {}", format_bytes(culprit.traffic.requested),
-                    left == 0 ? "none" : format_bytes(left),
+        fmt::format("{}; {}", describe_removal(culprit),
                     lifted ? "the address is the same in every iteration"
                            : "the value is already in a register"),
         outcome);
