@@ -59,7 +59,7 @@ Matches entries_with_words(const Words& wanted) {
 
 /// Keeps those that pass, unless none does.
 template <typename Test>
-void prefer(Matches& matches, Test test) {
+void prefer(Matches& matches, const Test& test) {
   if (std::ranges::any_of(matches, test)) std::erase_if(matches, std::not_fn(test));
 }
 

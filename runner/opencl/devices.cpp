@@ -95,7 +95,11 @@ std::vector<cl::Device> all_devices() {
     if (clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
     std::vector<cl::Device> own;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
-    devices.insert(devices.end(), own.begin(), own.end());
+    // A driver that is registered twice is listed twice.
+    for (const cl::Device& device : own) {
+      const auto same = [&](const cl::Device& other) { return other() == device(); };
+      if (std::ranges::none_of(devices, same)) devices.push_back(device);
+    }
   }
   if (devices.empty()) {
     throw DriverError(

@@ -17,7 +17,7 @@ std::string variable_or(const char* name, const char* otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
-/// The loader skips a library that is missing, or that it has already.
+/// The loader skips a library that is missing.
 void register_drivers(const std::filesystem::path& folder) {
   std::error_code none_registered;
   std::filesystem::copy(variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"), folder,

@@ -71,7 +71,7 @@ RC_GTEST_PROP(Fill, APermutationHasEachIndexOnce, ()) {
 
 TEST(Fill, DefaultsSpreadEvenly) {
   const std::vector<long double> floats = scalars_of({"x", scalar_type(Scalar::F32), 10000});
-  EXPECT_NEAR(std::accumulate(floats.begin(), floats.end(), 0.0) / 10000, 0, 0.02);
+  EXPECT_NEAR(std::accumulate(floats.begin(), floats.end(), 0.0L) / 10000, 0, 0.02);
   EXPECT_NEAR(std::ranges::min(floats), -1, 0.01);
   EXPECT_GT(std::set(floats.begin(), floats.end()).size(), 9950);
   const std::vector<long double> integers = scalars_of({"x", scalar_type(Scalar::I64), 10000});
