@@ -16,12 +16,19 @@ void settle_attributes(llvm::Module& module) {
     for (const char* name : {"target-cpu", "target-features"}) function.removeFnAttr(name);
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
     function.removeFnAttr(llvm::Attribute::NoInline);
-    if (!is_work_item_query(function.getName())) continue;
-    // On a device these read a register. As convergent calls they would pin loads inside loops.
-    function.setNotConvergent();
-    function.setSpeculatable();
-    function.setNoSync();
-    for (llvm::User* call : function.users()) llvm::cast<llvm::CallBase>(call)->setNotConvergent();
+    if (is_work_item_query(function.getName())) {
+      // On a device these read a register.
+      function.setNotConvergent();
+      function.setSpeculatable();
+      function.setNoSync();
+    }
+    // Clang marks every call convergent, which would pin it, and the loads behind it, in a loop.
+    for (llvm::User* user : function.users()) {
+      auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+      if (!call || function.isConvergent()) continue;
+      call->setNotConvergent();
+      call->removeFnAttr(llvm::Attribute::NoBuiltin);
+    }
   }
 }
 

@@ -1,0 +1,3 @@
+toofast_test(compiler
+  SOURCES blame_test.cpp builtins_test.cpp compile_test.cpp lowering_test.cpp
+  USES toofast_compiler)

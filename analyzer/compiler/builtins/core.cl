@@ -36,3 +36,7 @@ EACH_INTEGER(INTEGER_FUNCTIONS_OF)
 EACH_WIDTH(MULTIPLY_ADD, half)
 EACH_WIDTH(MULTIPLY_ADD, float)
 EACH_WIDTH(MULTIPLY_ADD, double)
+
+#define SMOOTHSTEP(N, T) \
+  BUILTIN T##N smoothstep(T from, T to, T##N x) { return smoothstep((T##N)from, (T##N)to, x); }
+EACH_VECTOR(SMOOTHSTEP, double)

@@ -58,7 +58,8 @@ constexpr llvm::StringLiteral kOptionalFeatures[] = {"__opencl_c_atomic_order_ac
                                                      "__opencl_c_images",
                                                      "__opencl_c_pipes",
                                                      "__opencl_c_program_scope_global_variables",
-                                                     "__opencl_c_read_write_images"};
+                                                     "__opencl_c_read_write_images",
+                                                     "__opencl_c_work_group_collective_functions"};
 
 struct BuildOptions {
   std::string standard = "CL1.2";
@@ -142,6 +143,7 @@ ClangOptions clang_options(const Source& source, const Dialect& dialect) {
                      "-cl-std=" + build.standard,
                      "-O2",
                      "-fpreserve-vec3-type",
+                     "-fgnu-keywords",
                      "-debug-info-kind=line-tables-only",
                      "-fdebug-compilation-dir=/",
                      "-ferror-limit",

@@ -5,53 +5,23 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ValueHandle.h>
 
-#include "analyzer/compiler/passes/accesses.hpp"
+#include <set>
+
+#include "analyzer/compiler/passes/sightings.hpp"
 
 // No mark on an instruction survives -O2. So value handles report each access that is replaced or
 // deleted, and after every pass a review finds the accesses that are new or have moved.
 namespace toofast {
 namespace {
 
-/// The fates of the accesses at one place in the source; unrolling makes many of one.
-class Fates {
- public:
-  void count(Removal fate) { seen_.push_back(fate); }
-  /// For a fate that may have befallen no access that runs. It stands only if none was counted.
-  void suspect(Removal fate) {
-    if (suspected_ == Removal::None) suspected_ = fate;
-  }
-
-  /// Of equally common fates the first, since that made the others possible.
-  Removal commonest() const {
-    std::map<Removal, size_t> counts;
-    for (const Removal fate : seen_) ++counts[fate];
-    const auto best =
-        std::ranges::max_element(seen_, {}, [&](Removal fate) { return counts[fate]; });
-    return best == seen_.end() ? suspected_ : *best;
-  }
-
- private:
-  std::vector<Removal> seen_;
-  Removal suspected_ = Removal::None;
-};
-
-enum class Replacement : uint8_t { Nothing, Poison, NewLoad, OlderValue };
-
-/// An access as the last review saw it. Its pointers may dangle, and serve only as keys.
-struct Sighting {
-  SharedAccess access;
-  llvm::DebugLoc place;
-  Fates* fates = nullptr;
-  const llvm::BasicBlock* block = nullptr;
-  bool blameless = false;
-  Replacement replacement = Replacement::Nothing;
-};
-
 /// What the passes since the last review are able to do.
 struct PassEffects {
   bool hoists = false;
   bool sinks = false;
   bool unrolls = false;
+  bool joins_branches = false;
+  /// Directions in which InstCombine was seen to make one access where two branches meet.
+  std::set<Direction> joined;
 };
 
 /// Local memory is no traffic, and a table that is folded into the code is no fault.
@@ -60,31 +30,6 @@ bool is_blameless(const SharedAccess& access) {
   return (table && table->isConstant()) ||
          access.pointer->getType()->getPointerAddressSpace() == kLocalSpace;
 }
-
-/// Finds the access that one without a location stands for: the likest, and of those the first.
-class Ancestors {
- public:
-  void add(const Sighting& sighting) {
-    for (const llvm::Value* key : keys(sighting.access)) {
-      by_key_.try_emplace({key, sighting.access.direction}, sighting);
-    }
-  }
-
-  const Sighting* find(const SharedAccess& access) const {
-    for (const llvm::Value* key : keys(access)) {
-      const auto found = by_key_.find({key, access.direction});
-      if (found != by_key_.end()) return &found->second;
-    }
-    return nullptr;
-  }
-
- private:
-  static std::array<const llvm::Value*, 3> keys(const SharedAccess& access) {
-    return {access.pointer, access.object, nullptr};
-  }
-
-  std::map<std::pair<const llvm::Value*, Direction>, Sighting> by_key_;
-};
 
 class AccessWatcher {
  public:
@@ -97,6 +42,7 @@ class AccessWatcher {
   void after_pass(llvm::StringRef pass, bool on_loop) {
     effects_.hoists |= pass == "LICMPass";
     effects_.sinks |= pass == "InstCombinePass";
+    effects_.joins_branches |= pass == "SimplifyCFGPass" || pass == "MergedLoadStoreMotionPass";
     effects_.unrolls |= pass.contains("Unroll");
     // A review for each loop would take quadratic time. One follows when all loops are done.
     if (!on_loop) review();
@@ -213,6 +159,7 @@ class AccessWatcher {
         if (!ancestor) continue;
         instruction->setDebugLoc(ancestor->place);
         fates = ancestor->fates;
+        if (effects_.sinks) effects_.joined.insert(access.direction);
       }
       watch(*instruction, access, *fates);
       added[fates] += access.bytes;
@@ -229,14 +176,20 @@ class AccessWatcher {
     if (gone.blameless) return;
     const bool replaced =
         gone.replacement == Replacement::NewLoad || gone.replacement == Replacement::OlderValue;
-    if (gone.access.direction == Direction::Store) {
-      if (effects_.hoists || !recreated) gone.fates->count(Removal::Overwritten);
+    const bool is_store = gone.access.direction == Direction::Store;
+    // One access in place of one on each of two branches saves no work-item any bytes.
+    if (effects_.joins_branches && (is_store || replaced)) return;
+    // But a store ahead of the fork was hidden by the other.
+    const bool joined =
+        effects_.joined.contains(gone.access.direction) && gone.block->getSingleSuccessor();
+    if (is_store) {
+      if (effects_.hoists || !(recreated || joined)) gone.fates->count(Removal::Overwritten);
     } else if (effects_.hoists) {
       // LICM replaces a load when it keeps the element in a register; else it sank the load.
       gone.fates->count(replaced ? Removal::Hoisted : Removal::Unused);
     } else if (gone.replacement == Replacement::OlderValue) {
       gone.fates->count(Removal::Merged);
-    } else if (recreated) {
+    } else if (recreated || joined) {
       return;
     } else if (gone.replacement == Replacement::Poison) {
       gone.fates->suspect(Removal::Unused);  // Code that never runs goes this way too.
