@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -74,7 +75,8 @@ void write_labels(const std::vector<Label>& labels, size_t gutter, Ink ink, Pen&
     const bool first = &label == &labels.front();
     const std::optional<std::string> line = source_line(label.where);
     if (!line && label.where.file.empty()) {
-      pen.spaces(gutter + 1).write("= ", Ink::Blue).write(label.text).end_line();
+      pen.spaces(gutter + 1).write("= ", Ink::Blue).write("note", Ink::Bold);
+      pen.write(": " + label.text).end_line();
       continue;
     }
     if (!line || label.where.file != file) {
@@ -87,6 +89,9 @@ void write_labels(const std::vector<Label>& labels, size_t gutter, Ink ink, Pen&
     }
     const Excerpt excerpt = excerpt_of(*line, label.where.column);
     if (const std::pair shown(label.where.line, excerpt.text); shown != last_shown) {
+      const bool jumps =
+          last_shown.first > 0 && std::abs(int64_t{shown.first} - last_shown.first) > 1;
+      if (jumps) pen.write("...", Ink::Blue).end_line();
       margin(std::to_string(label.where.line)).write(excerpt.text).end_line();
       last_shown = shown;
     }

@@ -164,12 +164,17 @@ void write_remarks(const Result& result, Pen& pen) {
   for (const std::string& remark : remarks) pen.spaces(2).write(remark).end_line();
 }
 
-void write_skipped(const Result& result, bool needed, Pen& pen) {
-  if (std::ranges::count(result.skipped, needed, &Skipped::needed) == 0) return;
+/// Either the gaps that made the verdict `unknown`, or the others.
+void write_skipped(const Result& result, bool decisive, Pen& pen) {
+  const auto is_listed = [&](const Skipped& skipped) {
+    return decisive == (skipped.needed && result.verdict == Verdict::Unknown);
+  };
+  if (std::ranges::none_of(result.skipped, is_listed)) return;
   pen.end_line();
-  pen.write(needed ? "cannot tell:" : "not checked:", needed ? Ink::Yellow : Ink::Bold).end_line();
+  pen.write(decisive ? "cannot tell:" : "not checked:", decisive ? Ink::Yellow : Ink::Bold);
+  pen.end_line();
   for (const Skipped& skipped : result.skipped) {
-    if (skipped.needed != needed) continue;
+    if (!is_listed(skipped)) continue;
     pen.write(fmt::format("  {}: {}", skipped.check, skipped.reason)).end_line();
   }
 }

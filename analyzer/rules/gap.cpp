@@ -136,7 +136,7 @@ std::vector<Culprit> find_culprits(const Evidence& evidence, Cause cause) {
   std::vector<Culprit> culprits;
   uint64_t in_minor_lines = 0;
   for (const Culprit& line : lines) {
-    if (culprits.empty() || line.surplus >= worth_a_finding) {
+    if (culprits.empty() || (inflates && line.surplus >= worth_a_finding)) {
       culprits.push_back(line);
       continue;
     }

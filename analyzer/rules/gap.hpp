@@ -32,7 +32,7 @@ struct Culprit {
   std::string buffers;             ///< their names, quoted
   Traffic traffic;                 ///< of those sites
   uint64_t surplus = 0;
-  std::vector<Label> minor_lines;  ///< of the same cause, too small for findings of their own
+  std::vector<Label> minor_lines;  ///< of the same cause, not worth findings of their own
   std::string share;               ///< how much of the claim this explains; may be empty
 
   const Site& site() const { return *sites.front(); }

@@ -99,6 +99,22 @@ note[r]: m
 )");
 }
 
+TEST_F(TextReport, MarksTheLinesThatItLeavesOut) {
+  EXPECT_EQ(excerpt("a[i] = 1;\n\nb = a[0];\n",
+                    {{{"k.cl", 3, 5}, "reads"}, {{"k.cl", 1, 6}, "writes"}, {{}, "has returned"}}),
+            R"(
+note[r]: m
+  --> k.cl:3:5
+   |
+ 3 | b = a[0];
+   |     ^^^^ reads
+...
+ 1 | a[i] = 1;
+   | ---- writes
+   = note: has returned
+)");
+}
+
 TEST_F(TextReport, CutsALongLineAroundTheAccess) {
   const std::string line = std::string(5000, ';') + "x[i]" + std::string(5000, ';');
   EXPECT_EQ(excerpt(line, {{{"k.cl", 1, 5001}, "here"}}),

@@ -56,6 +56,14 @@ TEST(UniformLoad, UnrolledOverManyLinesIsWeighedAsAWhole) {
   EXPECT_THAT(kernel.claim(320 * kMB).findings(), ElementsAre("error uniform-load:10"));
 }
 
+TEST(UniformLoad, OnTwoLinesIsTwoErrorsButOneNote) {
+  Invented kernel = uniform_kernel();
+  kernel.load("more", 12, 100 * kMB, 100 * kMB, 4).uniform = true;
+  EXPECT_THAT(kernel.findings(), ElementsAre("note uniform-load:9"));
+  EXPECT_THAT(kernel.claim(420 * kMB).findings(),
+              ElementsAre("error uniform-load:9", "error uniform-load:12"));
+}
+
 TEST(UniformLoad, IsNotSaidOfAnAtomicCounter) {
   Invented kernel = copy_of(10 * kMB);
   Site& counter = kernel.load("counter", 7, 10 * kMB, 10 * kMB, 4);
