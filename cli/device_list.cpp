@@ -28,8 +28,9 @@ std::string limit_cell(const Known<Limit>& limit, Printer print) {
   return limit ? print(limit->value) + (limit->confirmed ? " " : "*") : "- ";
 }
 
-std::string limit_line(const char* label, const Known<Limit>& limit, Printer print) {
-  if (!limit) return fmt::format("     {:<9} not known: {}\n", label, limit.reason());
+std::string limit_line(const char* label, const Known<Limit>& limit, Printer print,
+                       const char* remedy) {
+  if (!limit) return fmt::format("     {:<9} not known; {}\n", label, remedy);
   return fmt::format("     {:<9} {}{} ({}{}{})\n", label, print(limit->value),
                      limit->confirmed ? "" : "*", origin_word(limit->origin),
                      limit->what.empty() ? "" : ": ", limit->what);
@@ -41,9 +42,10 @@ std::string local_text(const LocalDevice& device) {
                      info.name, kind_word(info.kind), info.compute_units,
                      format_capacity(static_cast<double>(info.memory_bytes)), info.platform,
                      info.driver_version) +
-         limit_line("bandwidth", limits.bytes_per_second, format_bandwidth) +
-         limit_line("cache", limits.cache_bytes, format_capacity) +
-         limit_line("FP32", limits.fp32_per_second, format_flop_rate) +
+         limit_line("bandwidth", limits.bytes_per_second, format_bandwidth,
+                    "'run' measures it when a claim needs it") +
+         limit_line("cache", limits.cache_bytes, format_capacity, "--cache gives it") +
+         limit_line("FP32", limits.fp32_per_second, format_flop_rate, "--peak-flops gives it") +
          (limits.remark.empty() ? "" : "     " + limits.remark + "\n");
 }
 
