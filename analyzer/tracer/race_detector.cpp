@@ -5,8 +5,6 @@
 namespace toofast {
 namespace {
 
-bool writes_plainly(const Access& access) { return access.stores && !access.atomic; }
-
 /// Pairs that may meet in any order: readers, and the two ends of a deliberate hand-over.
 bool may_overlap(const Access& a, const Access& b) {
   const auto signals = [](const Access& one, const Access& other) {
@@ -33,6 +31,7 @@ struct RaceDetector::Visit {
 RaceDetector::RaceDetector(std::span<const Access> accesses, uint64_t groups, uint64_t group_size)
     : accesses_(accesses),
       group_size_(group_size),
+      has_atomics_(std::ranges::any_of(accesses, &Access::atomic)),
       item_clocks_(groups * group_size * sizeof(ItemClock)),
       group_releases_(groups * sizeof(uint64_t)) {}
 
@@ -72,23 +71,28 @@ std::optional<Conflict> RaceDetector::conflict(const Stamp& earlier, const Visit
   return Conflict{earlier, offset, same_group && earlier.time < visit.actor.group->barrier};
 }
 
-void RaceDetector::remember(History& history, const Visit& visit) const {
-  if (writes_plainly(visit.access) || (visit.access.stores && !visit.counts(history.write))) {
+std::optional<Conflict> RaceDetector::conflict(const Sharers& sharers, const Visit& visit,
+                                               uint64_t offset) const {
+  const std::optional<Conflict> first = conflict(sharers[0], visit, offset);
+  return first ? first : conflict(sharers[1], visit, offset);
+}
+
+void RaceDetector::remember(const Shadow& shadow, uint64_t granule, const Visit& visit) const {
+  History& history = shadow.history(granule);
+  // An atomic hides no plain write, but counts as one where it is the first.
+  if (visit.access.stores && (!visit.access.atomic || !visit.counts(history.write)))
     history.write = visit.stamp;
-    return;
-  }
-  // The first slot is given up only to an access that conflicts with all that it does.
-  const Stamp& first = history.shared[0];
-  const bool covers_first =
-      !visit.counts(first) ||
-      (ordered(first, visit) && accesses_[first.access].atomic == visit.access.atomic);
-  history.shared[covers_first ? 0 : 1] = visit.stamp;
+  if (visit.access.stores && !visit.access.atomic) return;
+  // Whatever would race with an access that is ordered before this one races with this one too.
+  Sharers& sharers = visit.access.atomic ? shadow.sync(granule).atomics : history.reads;
+  sharers[ordered(sharers[0], visit) ? 0 : 1] = visit.stamp;
 }
 
 void RaceDetector::synchronize(const Visit& visit, uint64_t& release) {
   ItemClock& clock = item_clocks_.data<ItemClock>()[visit.actor.item];
   GroupClock& group = *visit.actor.group;
-  if (visit.access.loads && visit.access.value_used) {
+  if (visit.access.loads && visit.access.value_used &&
+      (visit.access.atomic || visit.access.polls)) {
     clock.acquired = std::max(clock.acquired, release);
     group.acquired = std::max(group.acquired, release);
   }
@@ -112,20 +116,22 @@ Inspection RaceDetector::inspect(Actor actor, uint32_t access, Space space, cons
   const Visit visit{actor, accesses_[access], Stamp{++now_, access, actor.item}, space};
   const uint32_t shift = shadow.shift();
   const uint64_t first = offset >> shift;
-  if (visit.access.atomic || visit.access.is_volatile) synchronize(visit, shadow.release(first));
+  if (visit.access.atomic || visit.access.is_volatile)
+    synchronize(visit, shadow.sync(first).release);
 
   // A struct may be copied with its padding, so a read is at fault only if all of it is unwritten.
   Inspection found{.uninitialized =
                        space == Space::Local && visit.access.loads &&
                        (!visit.access.stores || visit.access.value_used || visit.access.commutes)};
   for (uint64_t granule = first; granule < first + (visit.access.bytes >> shift); ++granule) {
-    History& history = shadow.history(granule);
+    const History& history = shadow.history(granule);
     found.uninitialized &= !visit.counts(history.write);
     // Readers first: two writes may prove harmless, a read and a write never.
-    for (const Stamp* earlier : {&history.shared[0], &history.shared[1], &history.write}) {
-      if (!found.race) found.race = conflict(*earlier, visit, granule << shift);
-    }
-    remember(history, visit);
+    const uint64_t at = granule << shift;
+    if (!found.race && visit.access.stores) found.race = conflict(history.reads, visit, at);
+    if (!found.race && has_atomics_) found.race = conflict(shadow.sync(granule).atomics, visit, at);
+    if (!found.race) found.race = conflict(history.write, visit, at);
+    remember(shadow, granule, visit);
   }
   if (!found.race && visit.access.vector_bytes != 0)
     found.same_vector = other_lanes(visit, shadow, offset);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -18,28 +19,36 @@ struct [[gnu::packed]] Stamp {
   uint32_t item;
 };
 
-/// The history of one granule.
+/// Two of the accesses that may share a granule, so that one is always somebody else's.
+using Sharers = std::array<Stamp, 2>;
+
 struct History {
   Stamp write;
-  Stamp shared[2];  ///< reads and atomics; two, so that one is always somebody else's
+  Sharers reads;
 };
 
+/// Apart from `History`, since most kernels never need it.
+struct SyncHistory {
+  Sharers atomics;
+  uint64_t release;  ///< when an atomic or volatile write last came here
+};
+
+/// The histories of one region's granules.
 class Shadow {
  public:
   Shadow(uint64_t bytes, uint32_t shift)
       : shift_(shift),
         histories_(((bytes + kLargestAlignment) >> shift) * sizeof(History), Pages::Use::Dense),
-        releases_(((bytes >> shift) + 1) * sizeof(uint64_t)) {}
+        sync_histories_(((bytes + kLargestAlignment) >> shift) * sizeof(SyncHistory)) {}
 
   uint32_t shift() const { return shift_; }
   History& history(uint64_t granule) const { return histories_.data<History>()[granule]; }
-  /// When an atomic or volatile write last came here.
-  uint64_t& release(uint64_t granule) const { return releases_.data<uint64_t>()[granule]; }
+  SyncHistory& sync(uint64_t granule) const { return sync_histories_.data<SyncHistory>()[granule]; }
 
  private:
   uint32_t shift_;
   Pages histories_;
-  Pages releases_;
+  Pages sync_histories_;
 };
 
 /// When things last happened in one work-group.
@@ -89,13 +98,16 @@ class RaceDetector {
   bool ordered(const Stamp& earlier, const Visit& visit) const;
   bool handed_over(const Stamp& earlier, Actor actor) const;
   std::optional<Conflict> conflict(const Stamp& earlier, const Visit& visit, uint64_t offset) const;
-  void remember(History& history, const Visit& visit) const;
+  std::optional<Conflict> conflict(const Sharers& sharers, const Visit& visit,
+                                   uint64_t offset) const;
+  void remember(const Shadow& shadow, uint64_t granule, const Visit& visit) const;
   void synchronize(const Visit& visit, uint64_t& release);
   std::optional<Conflict> other_lanes(const Visit& visit, const Shadow& shadow,
                                       uint64_t offset) const;
 
   std::span<const Access> accesses_;
   uint64_t group_size_;
+  bool has_atomics_;
   uint64_t now_ = 0;
   Pages item_clocks_;
   Pages group_releases_;  ///< for each group, its last barrier before a release

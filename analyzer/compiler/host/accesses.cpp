@@ -78,7 +78,11 @@ uint32_t whole_vector_bytes(const llvm::StoreInst& store) {
   return llvm::mdconst::extract<llvm::ConstantInt>(lanes->getOperand(0))->getZExtValue();
 }
 
-bool same_value(const llvm::Value* left, const llvm::Value* right, unsigned depth = 6) {
+/// Deep enough for an index expression, and shallow enough to keep the comparison quick.
+constexpr unsigned kDeepestAddress = 10;
+
+bool same_value(const llvm::Value* left, const llvm::Value* right,
+                unsigned depth = kDeepestAddress) {
   if (left == right) return true;
   // The raw copy computes `&bins[i]` anew wherever the source spells it.
   const auto* a = llvm::dyn_cast<llvm::Instruction>(left);

@@ -23,7 +23,9 @@ void guard_division(llvm::Instruction& division) {
   llvm::IRBuilder<> builder(&division);
   llvm::Type* type = division.getType();
   llvm::Value* divisor = division.getOperand(1);
-  if (!llvm::isa<llvm::ConstantInt>(divisor)) divisor = builder.CreateFreeze(divisor);
+  const auto* fixed = llvm::dyn_cast<llvm::ConstantInt>(divisor);
+  if (fixed != nullptr && !fixed->isZero() && !fixed->isMinusOne()) return;
+  divisor = builder.CreateFreeze(divisor);
   llvm::Value* traps = builder.CreateIsNull(divisor);
   if (division.getOpcode() == llvm::Instruction::SDiv ||
       division.getOpcode() == llvm::Instruction::SRem) {
