@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "model/array.hpp"
 #include "model/fault.hpp"
+#include "model/footprint.hpp"
 #include "model/source.hpp"
 #include "model/type.hpp"
 
@@ -61,6 +63,9 @@ struct BufferTrace {
   Traffic total;
   /// Where two or more elements are written and all end up the same: that value, as text.
   std::optional<std::string> constant_output;
+  Footprint stored;  ///< the bytes that the source, as written, stores to
+  /// All `count` elements after the last launch, where they were asked for and no sample was taken.
+  std::optional<Array> contents;
 };
 
 struct LineTrace {

@@ -1,5 +1,5 @@
 toofast_library(tracer
-  SOURCES address_log.cpp bound_launch.cpp executor.cpp footprint.cpp group.cpp host_buffer.cpp
+  SOURCES address_log.cpp bound_launch.cpp executor.cpp group.cpp host_buffer.cpp
           inspector.cpp launch_run.cpp memory.cpp pages.cpp race_detector.cpp root_causes.cpp
           sample.cpp scheduler.cpp summary.cpp tally.cpp tracer.cpp
   USES toofast_model toofast_host Threads::Threads)

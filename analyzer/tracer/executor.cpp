@@ -155,7 +155,8 @@ std::byte* Executor::grow_or_stray(const Route& route, uint64_t offset) {
     return stray_access(route, offset);
   if (launch_.memory.can_grow(*region.buffer, offset + made.bytes)) return nullptr;
   throw InputError(
-      "{}:{}: this reaches {}[{}], so the buffers would need more than the {} of memory at hand; "
+      "{}:{}: this reaches {}[{}], so the buffers would need more than the {} that they may take "
+      "of the memory at hand; "
       "shrink the launch, or if the index is a mistake give the length with --buffer {}=COUNT",
       made.where.file, made.where.line, region.name, offset / region.element_bytes,
       format_capacity(static_cast<double>(launch_.memory.budget())), region.name);

@@ -18,7 +18,7 @@ HostBuffer::HostBuffer(Buffer buffer, uint64_t seed, uint64_t largest_bytes)
       seed_(seed),
       capacity_(buffer_.count.value_or(largest_bytes / buffer_.element.size) *
                 buffer_.element.size),
-      pages_(capacity_, Pages::Use::Dense) {}
+      pages_(std::make_shared<Pages>(capacity_, Pages::Use::Dense)) {}
 
 uint64_t HostBuffer::fill_to(uint64_t end) {
   if (filled() >= end) return filled();
@@ -55,6 +55,15 @@ void HostBuffer::fill_next_chunk(std::unique_lock<std::mutex>& lock) {
   grown_.notify_all();
 }
 
-void HostBuffer::reset() { filled_ = claimed_ = 0; }
+Array HostBuffer::contents(uint64_t count) {
+  const uint64_t bytes = count * buffer_.element.size;
+  fill_to(bytes);
+  return {buffer_.element, {data(), bytes}, pages_};
+}
+
+void HostBuffer::reset() {
+  filled_ = claimed_ = 0;
+  if (pages_.use_count() > 1) pages_ = std::make_shared<Pages>(capacity_, Pages::Use::Dense);
+}
 
 }  // namespace toofast

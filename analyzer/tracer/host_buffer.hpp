@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analyzer/tracer/pages.hpp"
+#include "model/array.hpp"
 #include "model/fill.hpp"
 
 namespace toofast {
@@ -19,12 +20,14 @@ class HostBuffer {
   HostBuffer(Buffer buffer, uint64_t seed, uint64_t largest_bytes);
 
   const Buffer& description() const { return buffer_; }
-  std::byte* data() const { return pages_.data(); }
+  std::byte* data() const { return pages_->data(); }
   uint64_t capacity() const { return capacity_; }
   uint64_t filled() const { return filled_.load(std::memory_order_acquire); }
 
   /// Fills at least up to `end`, which is within the capacity, and says how far it is filled now.
   uint64_t fill_to(uint64_t end);
+  /// The first elements, as they are now. A later `reset` leaves them alone.
+  Array contents(uint64_t count);
   /// Returns to the initial contents.
   void reset();
 
@@ -34,7 +37,7 @@ class HostBuffer {
   Buffer buffer_;
   uint64_t seed_;
   uint64_t capacity_;
-  Pages pages_;
+  std::shared_ptr<const Pages> pages_;
   std::atomic<uint64_t> filled_ = 0;
 
   std::mutex mutex_;

@@ -32,7 +32,8 @@ BufferTrace summarize_buffer(const HostBuffer& buffer, const BufferTally& tally)
           .loads = {.requested = tally.loads.moved},
           .stores = {.requested = tally.stores.moved},
           .total = {.requested = tally.loads.moved + tally.stores.moved},
-          .constant_output = constant_output(buffer, tally.stored)};
+          .constant_output = constant_output(buffer, tally.stored),
+          .stored = tally.stored};
 }
 
 void set_executed(Traffic& traffic, const Amount& amount) {

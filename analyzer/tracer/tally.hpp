@@ -3,8 +3,8 @@
 #include <map>
 #include <tuple>
 
-#include "analyzer/tracer/footprint.hpp"
 #include "analyzer/tracer/launch_run.hpp"
+#include "model/footprint.hpp"
 
 namespace toofast {
 

@@ -102,6 +102,11 @@ class PlanTracer {
     Tally tally;
     if (auto slow = run_plan(Copy::Raw, sample, tally)) return *slow;
     Trace trace = summarize_raw(plan_, memory_, tally);
+    if (options_.keep_contents && sample.stride == 1) {
+      for (size_t i = 0; i < plan_.buffers.size(); ++i)
+        trace.buffers[i].contents = memory_.buffer(i).contents(trace.buffers[i].count);
+    }
+    if (!options_.optimize) return trace;
     // The optimizer assumes that loops end and barriers converge, so its copy would mean nothing.
     const bool optimizable = std::ranges::none_of(trace.faults, [](const Fault& fault) {
       return fault.kind == Fault::Kind::Hang || fault.kind == Fault::Kind::Divergence;
@@ -171,8 +176,10 @@ class PlanTracer {
 
 Known<Trace> trace_plan(const Plan& plan, std::span<const Program* const> programs,
                         const TraceOptions& options) {
-  auto building =
-      std::async(std::launch::async, build_copy, std::cref(plan), programs, Copy::Optimized);
+  auto building = std::async(std::launch::async, [&] {
+    return options.optimize ? build_copy(plan, programs, Copy::Optimized)
+                            : std::vector<HostKernel>{};
+  });
   const auto raw = build_copy(plan, programs, Copy::Raw);
   const auto optimized = building.get();
   if (!raw) return Missing{raw.reason()};

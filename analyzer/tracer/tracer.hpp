@@ -16,6 +16,8 @@ struct TraceOptions {
   unsigned threads = 0;         ///< 0: one for each core
   /// What all buffers together may take.
   uint64_t memory_bytes = uint64_t{4} << 30;
+  bool keep_contents = false;  ///< of the plan's buffers
+  bool optimize = true;  ///< false saves half the time; executed and distinct bytes are then 0
   /// Told now and then, on the calling thread, which share of the work is done.
   std::function<void(double)> progress;
 };

@@ -36,7 +36,7 @@ std::vector<Step> random_schedule(uint32_t groups) {
   std::vector<Step> steps(*rc::gen::inRange(1, 6));
   const auto below = [](uint32_t end) { return *rc::gen::resize(100, rc::gen::inRange(0U, end)); };
   for (Step& step : steps) step = {below(groups * kItemsInGroup), below(3), below(3)};
-  std::ranges::stable_sort(
+  std::ranges::sort(
       steps, {}, [](const Step& s) { return std::tuple(s.item / kItemsInGroup, s.round, s.item); });
   return steps;
 }

@@ -1,4 +1,4 @@
-#include "analyzer/tracer/footprint.hpp"
+#include "model/footprint.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,11 +1,9 @@
-#include "analyzer/tracer/footprint.hpp"
+#include "model/footprint.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
 #include <set>
-
-#include "analyzer/tracer/context.hpp"
 
 namespace toofast {
 namespace {
@@ -20,7 +18,7 @@ TEST(Footprint, AgreesWithASetOfBytes) {
       const uint64_t first = *rc::gen::inRange<uint64_t>(0, 100);
       const uint64_t step = *rc::gen::inRange<uint64_t>(1, 9);
       for (uint64_t granule = first; granule < 200; granule += step) {
-        mark(bits.data(), granule);
+        bits[granule / 64] |= uint64_t{1} << (granule % 64);
         for (uint64_t k = 0; k < 1U << shift; ++k) bytes.insert((granule << shift) + k);
       }
       footprint.add(bits, shift);

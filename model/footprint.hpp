@@ -4,14 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/compiler/host/hooks.hpp"
-
 namespace toofast {
 
 /// A set of bytes of one buffer, as a bit for each granule.
 class Footprint {
  public:
-  /// Adds the granules of 2^shift bytes whose bits are set.
+  /// Adds the granules of 2^shift bytes whose bits are set. No shift here is over 6.
   void add(std::span<const uint64_t> bits, uint32_t shift);
   void add(const Footprint& other) { add(other.bits_, other.shift_); }
 
@@ -24,7 +22,7 @@ class Footprint {
 
  private:
   std::vector<uint64_t> bits_;  ///< the last word is never zero
-  uint32_t shift_ = kLargestGranuleShift;
+  uint32_t shift_ = 0;
 };
 
 }  // namespace toofast
