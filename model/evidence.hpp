@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/claim.hpp"
+#include "model/comparison.hpp"
 #include "model/finding.hpp"
 #include "model/known.hpp"
 #include "model/limits.hpp"
@@ -23,6 +24,10 @@ struct Evidence {
   Known<Trace> trace = Missing{"no kernel was given"};
   Known<Timing> timing = Missing{"no device ran the kernel"};
   std::optional<DeviceFailure> failure;
+  std::vector<Comparison> comparisons;  ///< those on the benchmark's own inputs first
+  std::vector<ConstantByFill> constant_by_fill;
+  /// Checks that could not run. One that was asked for is `needed`: {"output", "why", true}.
+  std::vector<Skipped> skipped;
   std::vector<Allowance> allowances;
 };
 

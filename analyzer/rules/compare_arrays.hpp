@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/array.hpp"
+#include "model/comparison.hpp"
+#include "model/footprint.hpp"
+
+namespace toofast {
+
+/// One side of a comparison: a buffer after the launch.
+struct Side {
+  Array contents;
+  /// The bytes that this side's kernel stores to, where it was traced on these inputs. Without
+  /// it, an element counts as unwritten where it still holds its initial bytes.
+  const Footprint* stored = nullptr;
+  /// `Operations::requested` of the whole launch; 0 where that is not known.
+  uint64_t operations = 0;
+};
+
+struct NamedArray {
+  std::string name;
+  Array contents;
+};
+
+/// Both sides have as many elements, of as many fields; their scalar types may differ.
+struct ComparisonRequest {
+  Subject subject;
+  Side actual;
+  Side expected;
+  std::optional<Array> initial;  ///< the buffer before the launch, the same for both sides
+  bool poisoned = false;         ///< `initial` is poison, which no kernel is meant to leave
+  /// Every buffer that either kernel reads, this one too, as it was before the launch. They size
+  /// the tolerance, and show whether a copy would pass.
+  std::vector<NamedArray> inputs;
+  /// As the user gave them. On other inputs than the benchmark's own they can only loosen.
+  std::optional<double> atol;
+  std::optional<double> rtol;
+  std::vector<uint64_t> shape;  ///< only to show a position as [i, j]
+};
+
+/// Call it for every buffer that either kernel may write, and add each to `Evidence::comparisons`.
+/// The rules see to one finding for each cause, and to keeping `trace-mismatch` quiet for atomics.
+Comparison compare_arrays(const ComparisonRequest& request);
+
+/// The one value of an array whose stored elements (all, without `stored`) are two or more and all
+/// the same. For `Evidence::constant_by_fill`.
+std::optional<std::string> constant_value(const Array& array, const Footprint* stored);
+
+}  // namespace toofast
