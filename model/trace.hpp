@@ -20,6 +20,15 @@ struct Traffic {
   uint64_t executed = 0;     ///< after optimization
   uint64_t distinct = 0;     ///< different bytes read plus different bytes written, after it
   uint64_t working_set = 0;  ///< the 64-byte lines that those touch
+
+  /// For the traffic of different buffers.
+  Traffic& operator+=(const Traffic& other) {
+    requested += other.requested;
+    executed += other.executed;
+    distinct += other.distinct;
+    working_set += other.working_set;
+    return *this;
+  }
 };
 
 /// An atomic read-modify-write is one of each.

@@ -1,7 +1,9 @@
 #include "analyzer/tracer/executor.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <utility>
 
 #include "model/errors.hpp"
 #include "model/installation.hpp"
@@ -34,8 +36,8 @@ std::byte* toofast_slow_access(Context* context, uint32_t route, uint64_t offset
 std::byte* toofast_anywhere(Context* context, uint32_t access, uint64_t pointer) {
   return context->executor->access_anywhere(access, pointer);
 }
-std::byte* toofast_frame(Context* context, uint64_t bytes) {
-  return context->executor->frame(bytes);
+void toofast_allocate_frames(Context* context, uint64_t bytes) {
+  context->executor->allocate_frames(bytes);
 }
 }
 
@@ -43,7 +45,7 @@ HookLibrary Executor::hooks() {
   return {data_file("inline_hooks.bc"),
           {{"toofast_slow_access", reinterpret_cast<void*>(&toofast_slow_access)},
            {"toofast_anywhere", reinterpret_cast<void*>(&toofast_anywhere)},
-           {"toofast_frame", reinterpret_cast<void*>(&toofast_frame)}}};
+           {"toofast_allocate_frames", reinterpret_cast<void*>(&toofast_allocate_frames)}}};
 }
 
 Executor::Executor(const BoundLaunch& launch, Inspector* inspector)
@@ -100,11 +102,12 @@ uint64_t Executor::item_number() const {
   return group_->ordinal * group_->items.size() + (context_.item - group_->items.data());
 }
 
-std::byte* Executor::frame(uint64_t bytes) {
-  const uint64_t step = round_up(bytes, bytes < kLargestAlignment ? 64 : kLargestAlignment);
-  if (!group_->frames) group_->frames = Pages(step * group_->items.size());
-  return context_.item->frame =
-             group_->frames.data() + step * (context_.item - group_->items.data());
+void Executor::allocate_frames(uint64_t bytes) {
+  // No member is aligned to more than the frame's size.
+  bytes = round_up(bytes, std::min(std::bit_floor(bytes), kLargestAlignment));
+  group_->frames = Pages(bytes * group_->items.size());
+  std::byte* frame = group_->frames.data();
+  for (Item& item : group_->items) item.frame = std::exchange(frame, frame + bytes);
 }
 
 std::byte* Executor::access_anywhere(uint32_t access_number, uint64_t pointer) noexcept {

@@ -38,7 +38,7 @@ class alignas(kLargestAlignment) Executor {
   // Called by the kernel, so they cannot throw: an error halts it, and waits in `failure`.
   std::byte* access(uint32_t route, uint64_t offset) noexcept;
   std::byte* access_anywhere(uint32_t access, uint64_t pointer) noexcept;
-  std::byte* frame(uint64_t bytes);
+  void allocate_frames(uint64_t bytes);
 
   const std::exception_ptr& failure() const { return failure_; }
   const std::vector<Port>& ports() const { return ports_; }

@@ -57,6 +57,12 @@ void toofast_stop(Context* context, uint32_t stop, uint32_t fence_flags) {
   context->item->fence_flags = fence_flags;
 }
 
+std::byte* toofast_frame(Context* context, uint64_t bytes) {
+  if (context->item->frame == nullptr) [[unlikely]]
+    toofast_allocate_frames(context, bytes);
+  return context->item->frame;
+}
+
 uint32_t toofast_halted(Context* context) {
   return __atomic_load_n(&context->halt, __ATOMIC_RELAXED);
 }

@@ -10,10 +10,10 @@
 namespace toofast {
 namespace {
 
-/// A thread takes this many work-items at a time: enough that threads rarely share a page of their
-/// bitmaps, unless that would leave a thread with too few turns to even out the load.
-constexpr uint64_t kItemsInTurn = 1 << 16;
-constexpr uint64_t kTurnsForEachThread = 16;
+/// A thread takes this many work-items at a time: enough that threads rarely fault in the same huge
+/// page, unless that would leave a thread with too few turns to even out the load.
+constexpr uint64_t kItemsInTurn = 1 << 19;
+constexpr uint64_t kTurnsForEachThread = 8;
 /// The first part of a launch pays for filling the buffers, so it is a poor guide to the rest.
 constexpr double kShareOfTimeBeforeProjecting = 0.25;
 constexpr std::chrono::milliseconds kPollInterval{20};

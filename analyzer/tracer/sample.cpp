@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "analyzer/compiler/host/hooks.hpp"
+#include "analyzer/tracer/pages.hpp"
+
 namespace toofast {
 namespace {
 
@@ -15,11 +18,22 @@ uint64_t extend(uint64_t half, uint64_t full, double steps) {
   return full + std::llround(steps * static_cast<double>(full - std::min(half, full)));
 }
 
-void extend(const Traffic& half, Traffic& full, double steps) {
+/// A small sample is far from using up the data that its groups share, so growth ends at `most`.
+void extend(const Traffic& half, Traffic& full, double steps, const Traffic& most) {
   full.requested = extend(half.requested, full.requested, steps);
   full.executed = extend(half.executed, full.executed, steps);
-  full.distinct = std::min(full.executed, extend(half.distinct, full.distinct, steps));
-  full.working_set = extend(half.working_set, full.working_set, steps);
+  full.distinct =
+      std::min({extend(half.distinct, full.distinct, steps), full.executed, most.distinct});
+  full.working_set = std::min(extend(half.working_set, full.working_set, steps), most.working_set);
+}
+
+void extend(const BufferTrace& half, BufferTrace& full, double steps) {
+  const uint64_t bytes = full.count * full.element.size;
+  const uint64_t lines = round_up(bytes, uint64_t{1} << kLargestGranuleShift);
+  extend(half.loads, full.loads, steps, {.distinct = bytes, .working_set = lines});
+  extend(half.stores, full.stores, steps, {.distinct = bytes, .working_set = lines});
+  extend(half.total, full.total, steps,
+         {.distinct = full.loads.distinct + full.stores.distinct, .working_set = lines});
 }
 
 /// Nothing, where the half sample never came to that place.
@@ -47,24 +61,26 @@ Trace extrapolate(const Trace& half, Trace full, const Sample& sample) {
   const uint64_t half_size = Sample{sample.groups, sample.stride, true}.size();
   const double steps = static_cast<double>(sample.groups - sample.size()) /
                        static_cast<double>(sample.size() - half_size);
-  extend(half.traffic, full.traffic, steps);
+
   full.operations = {extend(half.operations.requested, full.operations.requested, steps),
                      extend(half.operations.executed, full.operations.executed, steps)};
+  full.traffic = {};
   for (size_t i = 0; i < full.buffers.size(); ++i) {
-    extend(half.buffers[i].loads, full.buffers[i].loads, steps);
-    extend(half.buffers[i].stores, full.buffers[i].stores, steps);
-    extend(half.buffers[i].total, full.buffers[i].total, steps);
+    extend(half.buffers[i], full.buffers[i], steps);
+    full.traffic += full.buffers[i].total;
   }
   for (Site& site : full.sites) {
     const auto same = [&](const Site& other) {
       return other.where == site.where && other.buffer == site.buffer &&
              other.direction == site.direction;
     };
-    extend(traffic_of(half.sites, same), site.traffic, steps);
+    const BufferTrace& buffer = full.buffers[site.buffer];
+    extend(traffic_of(half.sites, same), site.traffic, steps,
+           site.direction == Direction::Load ? buffer.loads : buffer.stores);
   }
   for (LineTrace& line : full.lines) {
     const auto same = [&](const LineTrace& other) { return other.where == line.where; };
-    extend(traffic_of(half.lines, same), line.traffic, steps);
+    extend(traffic_of(half.lines, same), line.traffic, steps, full.traffic);
   }
   full.sampled_share = static_cast<double>(sample.size()) / static_cast<double>(sample.groups);
   return full;

@@ -1,6 +1,7 @@
 #include "analyzer/tracer/scheduler.hpp"
 
 #include <algorithm>
+#include <coroutine>
 #include <cstring>
 
 namespace toofast {
@@ -39,7 +40,7 @@ template <bool kFresh>
     if (map_.private_bytes != 0) std::memset(item.private_memory, 0, map_.private_bytes);
     launch_.kernel.start(&context_);
   } else {
-    launch_.kernel.resume(item.frame);
+    std::coroutine_handle<>::from_address(item.frame).resume();
   }
 }
 

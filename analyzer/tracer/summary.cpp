@@ -88,7 +88,7 @@ Trace summarize_raw(const Plan& plan, const Memory& memory, const Tally& raw) {
     const auto tally = raw.buffers.find(number);
     trace.buffers.push_back(summarize_buffer(
         memory.buffer(number), tally != raw.buffers.end() ? tally->second : untouched));
-    trace.traffic.requested += trace.buffers.back().total.requested;
+    trace.traffic += trace.buffers.back().total;
   }
   for (const auto& [key, site] : raw.sites)
     site_entry(trace, key, site).traffic.requested = site.amount.moved;
@@ -107,10 +107,9 @@ void add_optimized(Trace& trace, const Tally& optimized, std::span<const HostKer
     set_executed(buffer.loads, tally.loads);
     set_executed(buffer.stores, tally.stores);
     set_executed(buffer.total, both_directions(tally));
-    trace.traffic.executed += buffer.total.executed;
-    trace.traffic.distinct += buffer.total.distinct;
-    trace.traffic.working_set += buffer.total.working_set;
   }
+  trace.traffic = {};
+  for (const BufferTrace& buffer : trace.buffers) trace.traffic += buffer.total;
   for (const auto& [key, tally] : optimized.sites) {
     if (!is_users(key.buffer)) continue;
     Site& site = site_entry(trace, key, tally);

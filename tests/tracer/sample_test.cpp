@@ -33,6 +33,21 @@ TEST(Sample, EstimatesALaunchThatIsTooLong) {
   EXPECT_TRUE(trace.sites[0].uniform);
 }
 
+TEST(Sample, NoEstimatePassesItsBuffer) {
+  const auto after = [](uint64_t bytes) {
+    const Traffic traffic{bytes, bytes, bytes, bytes};
+    return Trace{.buffers = {{.element = scalar_type(Scalar::F32),
+                              .count = 1000,
+                              .loads = traffic,
+                              .total = traffic}}};
+  };
+  const Traffic whole =
+      extrapolate(after(512), after(1024), {.groups = 1000, .stride = 100}).traffic;
+  EXPECT_EQ(whole.executed, 102400);
+  EXPECT_EQ(whole.distinct, 4000);
+  EXPECT_EQ(whole.working_set, 4032);
+}
+
 TEST(Sample, OneSlowWorkItemIsNotCalledAHang) {
   const Known<Trace> trace =
       try_trace(R"(kernel void k(global ulong* out) {

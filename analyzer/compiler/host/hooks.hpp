@@ -63,6 +63,7 @@ void toofast_stop(Context* context, uint32_t stop, uint32_t fence_flags);
 uint32_t toofast_halted(Context* context);
 /// Memory for the work-item's coroutine frame.
 std::byte* toofast_frame(Context* context, uint64_t bytes);
+void toofast_allocate_frames(Context* context, uint64_t bytes);
 }
 
 }  // namespace toofast

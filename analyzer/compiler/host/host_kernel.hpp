@@ -28,8 +28,8 @@ struct HookLibrary {
 struct HostKernel {
   KernelMap map;
   std::map<std::pair<Location, Direction>, Removal> removals;
-  void (*start)(Context*) = nullptr;  ///< runs a work-item to its first stop
-  void (*resume)(std::byte* frame) = nullptr;
+  /// Runs a work-item to its first stop. From there its frame is that of a C++ coroutine.
+  void (*start)(Context*) = nullptr;
   std::shared_ptr<void> code;
 };
 

@@ -45,10 +45,7 @@ void link_hooks(llvm::Module& module, const std::filesystem::path& bitcode, bool
   llvm::Linker::linkModules(module, std::move(hooks), llvm::Linker::LinkOnlyNeeded);
 
   for (llvm::Function& function : module) {
-    if (function.isDeclaration() || function.getName() == kStartFunction ||
-        function.getName() == kResumeFunction) {
-      continue;
-    }
+    if (function.isDeclaration() || function.getName() == kStartFunction) continue;
     function.setLinkage(llvm::Function::InternalLinkage);
     for (const char* attribute : {"target-cpu", "target-features", "tune-cpu"}) {
       function.removeFnAttr(attribute);
@@ -131,9 +128,7 @@ std::optional<Missing> compile_for_host(llvm::orc::ThreadSafeModule module,
 
   llvm::cantFail(jit->addIRModule(std::move(module)));
   kernel.start = expect(jit->lookup(kStartFunction)).toPtr<void(Context*)>();
-  if (kernel.map.suspends) {
-    kernel.resume = expect(jit->lookup(kResumeFunction)).toPtr<void(std::byte*)>();
-  }
+
   kernel.code = std::move(jit);
   return std::nullopt;
 }

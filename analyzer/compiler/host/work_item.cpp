@@ -5,11 +5,12 @@
 namespace toofast {
 namespace {
 
-llvm::Function* function_of_pointer(llvm::Module& module, llvm::StringRef name) {
+llvm::Function* declare_start(llvm::Module& module) {
   llvm::LLVMContext& context = module.getContext();
   auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context),
                                        {llvm::PointerType::get(context, 0)}, false);
-  auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
+  auto* function =
+      llvm::Function::Create(type, llvm::Function::ExternalLinkage, kStartFunction, module);
   function->setDoesNotThrow();
   return function;
 }
@@ -19,7 +20,7 @@ llvm::Function* function_of_pointer(llvm::Module& module, llvm::StringRef name) 
 WorkItem::WorkItem(llvm::Function& kernel, KernelMap& map)
     : kernel_(kernel),
       map_(map),
-      function_(function_of_pointer(*kernel.getParent(), kStartFunction)),
+      function_(declare_start(*kernel.getParent())),
       end_(llvm::BasicBlock::Create(kernel.getContext(), "end")) {
   function_->splice(function_->end(), &kernel);
   for (llvm::BasicBlock& block : *function_) {
@@ -83,19 +84,10 @@ void WorkItem::make_coroutine() {
   function_->setPresplitCoroutine();
 }
 
-void WorkItem::define_resume() {
-  llvm::Function* resume = function_of_pointer(*function_->getParent(), kResumeFunction);
-  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(resume->getContext(), "", resume));
-  builder.CreateIntrinsic(llvm::Intrinsic::coro_resume, {}, {resume->getArg(0)})->setTailCall();
-  builder.CreateRetVoid();
-}
-
 void WorkItem::finish() {
   kernel_.replaceAllUsesWith(llvm::PoisonValue::get(kernel_.getType()));
   kernel_.eraseFromParent();
-  if (!map_.suspends) return;
-  make_coroutine();
-  define_resume();
+  if (map_.suspends) make_coroutine();
 }
 
 }  // namespace toofast

@@ -9,7 +9,6 @@
 namespace toofast {
 
 inline constexpr const char* kStartFunction = "toofast_start";
-inline constexpr const char* kResumeFunction = "toofast_resume";
 
 /// Builds `void toofast_start(Context*)` from a kernel's body.
 class WorkItem {
@@ -46,7 +45,6 @@ class WorkItem {
   llvm::Value* call_hook(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
                          llvm::ArrayRef<llvm::Value*> arguments) const;
   void make_coroutine();
-  void define_resume();
 
   llvm::Function& kernel_;
   KernelMap& map_;
