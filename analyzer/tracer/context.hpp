@@ -79,7 +79,7 @@ struct Context {
     } else {
       next = watch == Watch::Atomic ? kOnlyAtomics : me | 1;
       if (seen == next) return true;
-      if (seen != kNoOwner && !(mine && watch == Watch::Store)) return false;
+      if (seen != kNoOwner && (!mine || watch == Watch::Atomic)) return false;
     }
     if (__atomic_compare_exchange_n(&cell, &seen, next, false, __ATOMIC_RELAXED,
                                     __ATOMIC_RELAXED)) {
