@@ -1,7 +1,7 @@
 # What needs neither a compiler nor a device, so that its tests link at once.
 toofast_library(planner
   SOURCES child.cpp claim.cpp memory.cpp planner.cpp range.cpp terminal.cpp values.cpp
-  USES toofast_model)
+  USES toofast_formats toofast_model)
 
 # CLI11 is slow to compile, and slower to optimize, for a parse that takes no time.
 find_package(CLI11 REQUIRED)
@@ -11,7 +11,9 @@ target_compile_definitions(toofast_request PRIVATE TOOFAST_VERSION="${PROJECT_VE
                            TOOFAST_DESCRIPTION="${PROJECT_DESCRIPTION}")
 
 find_package(nlohmann_json REQUIRED)
-add_executable(toofast commands.cpp device_list.cpp gather.cpp main.cpp output.cpp)
+add_executable(toofast 
+  commands.cpp device_list.cpp execution.cpp gather.cpp inputs.cpp main.cpp output.cpp specimen.cpp
+  trial.cpp validation.cpp validator.cpp)
 target_link_libraries(toofast PRIVATE
   toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
   toofast_runner toofast_formats nlohmann_json::nlohmann_json)

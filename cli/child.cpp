@@ -143,6 +143,8 @@ std::string_view describe(Stage stage) {
   static constexpr std::array kDescriptions{"starting",
                                             "compiling",
                                             "tracing",
+                                            "tracing to validate",
+                                            "validating the output",
                                             "timing on the device",
                                             "measuring the device's bandwidth",
                                             "judging"};

@@ -10,7 +10,16 @@
 // Work that may crash, hang or run out of memory is done in a forked child.
 namespace toofast {
 
-enum class Stage : uint8_t { Starting, Compiling, Tracing, Timing, Measuring, Judging };
+enum class Stage : uint8_t {
+  Starting,
+  Compiling,
+  Tracing,
+  Validating,  ///< compiling or tracing for the sake of the output alone
+  Comparing,
+  Timing,
+  Measuring,
+  Judging
+};
 
 /// "compiling", "timing on the device"
 std::string_view describe(Stage stage);

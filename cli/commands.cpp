@@ -32,7 +32,47 @@ bool has_file(const Benchmark& benchmark) {
   return benchmark.source && !benchmark.source->file.empty();
 }
 
+/// A save must not cost the user a file that this very command reads or writes.
+void check_saves(const Request& request) {
+  const Benchmark& benchmark = request.benchmark;
+  std::vector<std::filesystem::path> taken = request.output.files;
+  taken.push_back(benchmark.source->file);
+  for (const Binding& expected : benchmark.validation.expected)
+    taken.emplace_back(expected.value.text);
+  for (const auto& [name, file] : benchmark.validation.saved) {
+    check_writable(file.text, file.origin);
+    for (const std::filesystem::path& other : taken) {
+      std::error_code unreadable;
+      if (weakly_canonical(absolute(other, unreadable), unreadable) !=
+          weakly_canonical(std::filesystem::absolute(file.text), unreadable))
+        continue;
+      throw InputError("{}: {} has another use in this command", file.origin, file.text);
+    }
+    taken.emplace_back(file.text);
+  }
+}
+
+void check_kernel_validation(const ValidationSettings& validation) {
+  if (validation.actual) {
+    throw InputError("--actual is for 'check' without a kernel; a kernel's output is computed");
+  }
+  for (const Binding& expected : validation.expected) {
+    if (!expected.name.empty()) continue;
+    throw InputError("--expect: '{}' is not of the form NAME=FILE.npy", expected.value.text);
+  }
+}
+
+void check_tolerances_apply(const ValidationSettings& validation) {
+  const OptionalSetting& given = validation.atol ? validation.atol : validation.rtol;
+  if (given && !validation.reference && validation.expected.empty()) {
+    throw InputError("{} has nothing to apply to; add --reference or --expect", given->origin);
+  }
+}
+
 void check_kernel_request(const Request& request) {
+  check_kernel_validation(request.benchmark.validation);
+  check_tolerances_apply(request.benchmark.validation);
+  check_saves(request);
   if (const OptionalSetting& stated = request.benchmark.claim.working_set) {
     throw InputError("{} is for a figure without a kernel; a kernel's is traced", stated->origin);
   }
@@ -46,11 +86,19 @@ void check_kernel_request(const Request& request) {
 
 void check_bare_figure(const Benchmark& benchmark) {
   const LaunchSettings& launch = benchmark.launch;
+  const ValidationSettings& validation = benchmark.validation;
   if (benchmark.source || launch.kernel || launch.global || launch.grid || launch.local ||
-      !launch.arguments.empty() || !benchmark.buffers.empty()) {
+      !launch.arguments.empty() || !benchmark.buffers.empty() || validation.reference ||
+      !validation.saved.empty() ||
+      (!validation.actual && !validation.expected.empty() &&
+       !validation.expected[0].name.empty())) {
     throw InputError("the flags describe a kernel, but its FILE is missing");
   }
-  if (!read_claim(benchmark.claim).bytes_per_second) {
+  if (validation.expected.size() != (validation.actual ? 1 : 0)) {
+    throw InputError("without a kernel, give one --actual FILE.npy and one --expect FILE.npy");
+  }
+  check_tolerances_apply(validation);
+  if (!validation.actual && !read_claim(benchmark.claim).bytes_per_second) {
     throw InputError(
         "nothing to check: give a kernel's FILE, or --bandwidth, or --bytes with --time");
   }

@@ -1,17 +1,13 @@
 #include "cli/gather.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "analyzer/catalogue/catalogue.hpp"
-#include "analyzer/compiler/program.hpp"
 #include "analyzer/rules/judge.hpp"
-#include "analyzer/tracer/tracer.hpp"
-#include "cli/child.hpp"
 #include "cli/claim.hpp"
 #include "cli/memory.hpp"
-#include "cli/planner.hpp"
+#include "cli/trial.hpp"
 #include "formats/report.hpp"
 #include "model/quantity.hpp"
 #include "runner/device.hpp"
@@ -19,22 +15,11 @@
 namespace toofast {
 namespace {
 
-/// Real kernels compile in seconds; a runaway macro never does.
-constexpr double kCompileLimitSeconds = 60;
-/// The tracer keeps --timeout itself, on each of its passes. We step in only well after that.
-constexpr double kTimeoutsBeforeKill = 4;
 /// The tracer keeps shadows beside the buffers, and the machine has other work too.
 constexpr uint64_t kMemoryPerBufferByte = 3;
 
-/// One try at a benchmark, in a child.
-struct Attempt {
-  const Benchmark& benchmark;
-  TraceOptions tracing;
-  std::optional<Death> earlier;  ///< how the first try ended, if this is the second
-  Status& status;
-
-  bool died_while(Stage stage) const { return earlier && earlier->stage == stage; }
-};
+/// A comparison also holds the first contents, and both the kernel's and the reference's.
+constexpr uint64_t kMemoryPerComparedByte = 6;
 
 Evidence stated_evidence(const Benchmark& benchmark) {
   Evidence evidence{.name = benchmark.name, .claim = read_claim(benchmark.claim)};
@@ -42,31 +27,8 @@ Evidence stated_evidence(const Benchmark& benchmark) {
   return evidence;
 }
 
-std::optional<Missing> opaque_parameter(const Plan& plan) {
-  for (const Kernel& kernel : plan.kernels) {
-    for (const Parameter& parameter : kernel.signature.parameters) {
-      if (parameter.passing != Passing::Opaque) continue;
-      return Missing{
-          fmt::format("'{}' has the type {}; images, samplers and pipes are not supported",
-                      parameter.name, parameter.type.name)};
-    }
-  }
-  return std::nullopt;
-}
-
-Known<Trace> trace_if_possible(const Attempt& attempt, const Plan& plan, const Program& program) {
-  if (const std::optional<Missing> opaque = opaque_parameter(plan)) return *opaque;
-  if (attempt.died_while(Stage::Tracing)) return Missing{"the tracer " + attempt.earlier->cause};
-  TraceOptions options = attempt.tracing;
-  options.progress = [&](double share) { attempt.status.advance(share); };
-  attempt.status.enter(Stage::Tracing,
-                       kCompileLimitSeconds + kTimeoutsBeforeKill * options.timeout_seconds *
-                                                  static_cast<double>(plan.launches.size()));
-  return trace_plan(plan, std::array{&program}, options);
-}
-
-void gather_trace(const Attempt& attempt, const Dialect& dialect, const GroupLimits& group,
-                  Evidence& evidence) {
+/// Compiles, traces and validates the kernel, and times it if there is a device.
+void gather_kernel(const Attempt& attempt, Device* device, Evidence& evidence) {
   const Benchmark& benchmark = attempt.benchmark;
   if (attempt.died_while(Stage::Compiling)) {
     const OptionalSetting& kernel = benchmark.launch.kernel;
@@ -74,55 +36,33 @@ void gather_trace(const Attempt& attempt, const Dialect& dialect, const GroupLim
       evidence.name = kernel ? kernel->text : benchmark.source->file.stem().string();
     evidence.plan = Plan{};
     evidence.trace = Missing{"the compiler " + attempt.earlier->cause};
+    if (device != nullptr) evidence.timing = Missing{evidence.trace.reason()};
     return;
   }
-  attempt.status.enter(Stage::Compiling, kCompileLimitSeconds);
-  const Program program = compile(*benchmark.source, dialect);
-  evidence.plan = plan_benchmark(benchmark, program.kernels, {attempt.tracing.memory_bytes, group});
-  if (evidence.name.empty()) evidence.name = evidence.plan->kernels[0].signature.name;
-  evidence.trace = trace_if_possible(attempt, *evidence.plan, program);
-}
-
-bool endangers_device(const Fault& fault) {
-  using enum Fault::Kind;
-  return fault.kind == OutOfBounds || fault.kind == Divergence || fault.kind == Hang;
-}
-
-/// The plan with a count for every buffer, or why it must not go to a device.
-Known<Plan> plan_for_device(const Evidence& evidence) {
-  Plan plan = *evidence.plan;
-  if (plan.launches.empty() || opaque_parameter(plan)) return Missing{evidence.trace.reason()};
-  if (evidence.trace && std::ranges::any_of(evidence.trace->faults, endangers_device)) {
-    return Missing{"the kernel has a fault that could crash or hang the device"};
+  Dialect dialect;
+  Room room{attempt.tracing.memory_bytes};
+  if (device != nullptr) {
+    dialect = device->info().dialect;
+    room.group = {device->info().max_group_size, device->info().max_local_size};
   }
-  for (size_t i = 0; i < plan.buffers.size(); ++i) {
-    Buffer& buffer = plan.buffers[i];
-    if (buffer.count) continue;
-    if (!evidence.trace) {
-      return Missing{
-          fmt::format("without a trace to size it, '{0}' needs --buffer {0}=COUNT", buffer.name)};
-    }
-    buffer.count = std::max<uint64_t>(evidence.trace->buffers[i].count, 1);
-  }
-  return plan;
-}
+  Specimen kernel;
+  kernel.programs.push_back(
+      compile_in_stage(attempt, Stage::Compiling, *benchmark.source, dialect));
+  kernel.plan = plan_benchmark(benchmark, kernel.programs[0].kernels, room);
+  if (evidence.name.empty()) evidence.name = kernel.name();
+  Validation validation = read_validation(attempt, kernel, dialect, room, evidence);
 
-void gather_timing(const Attempt& attempt, Device& device, Evidence& evidence) {
-  evidence.claim = with_time(evidence.claim, std::nullopt);
-  const Known<Plan> plan = plan_for_device(evidence);
-  if (!plan) {
-    evidence.timing = Missing{plan.reason()};
-    return;
-  }
-  attempt.status.enter(Stage::Timing);
-  const Outcome outcome = device.time(*plan, attempt.tracing.timeout_seconds);
-  if (const auto* timing = std::get_if<Timing>(&outcome)) {
-    evidence.timing = *timing;
-    evidence.claim = with_time(evidence.claim, timing->median);
+  TraceOptions options = attempt.tracing;
+  options.keep_contents = device != nullptr || validation.is_asked();
+  kernel.trace = trace_in_stage(attempt, Stage::Tracing, kernel, kernel.plan, options);
+  trace_reference(attempt, /*keep_contents=*/device == nullptr, validation, evidence);
+  if (device != nullptr) {
+    try_on_device(attempt, *device, kernel, validation, evidence);
   } else {
-    evidence.failure = std::get<DeviceFailure>(outcome);
-    evidence.timing = Missing{"the launch did not end well"};
+    try_in_tracer(attempt, kernel, validation, evidence);
   }
+  evidence.plan = std::move(kernel.plan);
+  evidence.trace = std::move(kernel.trace);
 }
 
 bool accuses_on_measured_limit(const Result& result) {
@@ -137,7 +77,11 @@ Result check_benchmark(const Attempt& attempt) {
   Evidence evidence = stated_evidence(attempt.benchmark);
   evidence.limits = stated_limits(attempt.benchmark.device);
   if (attempt.benchmark.source) {
-    gather_trace(attempt, Dialect{}, GroupLimits{}, evidence);
+    gather_kernel(attempt, nullptr, evidence);
+  } else if (const OptionalSetting& actual = attempt.benchmark.validation.actual) {
+    attempt.status.enter(Stage::Comparing);
+    evidence.comparisons.push_back(compare_files(attempt.benchmark.validation));
+    if (evidence.name.empty()) evidence.name = actual->text;
   } else if (evidence.name.empty()) {
     evidence.name = "figure";
   }
@@ -149,10 +93,10 @@ Result run_benchmark(const Attempt& attempt) {
   const DeviceSettings& settings = attempt.benchmark.device;
   Evidence evidence = stated_evidence(attempt.benchmark);
   Device device(settings.name ? settings.name->text : "");
-  const DeviceInfo& info = device.info();
-  evidence.limits = with_overrides(known_limits(info), settings);
-  gather_trace(attempt, info.dialect, {info.max_group_size, info.max_local_size}, evidence);
-  gather_timing(attempt, device, evidence);
+  evidence.limits = with_overrides(known_limits(device.info()), settings);
+  gather_kernel(attempt, &device, evidence);
+  evidence.claim = with_time(
+      evidence.claim, evidence.timing ? std::optional(evidence.timing->median) : std::nullopt);
 
   attempt.status.enter(Stage::Measuring);
   if (evidence.claim.bytes_per_second && !evidence.limits.bytes_per_second) {
@@ -169,7 +113,10 @@ Result run_benchmark(const Attempt& attempt) {
 }  // namespace
 
 Result examine(const Benchmark& benchmark, Mode mode, unsigned threads) {
-  TraceOptions tracing{.threads = threads, .memory_bytes = memory_at_hand() / kMemoryPerBufferByte};
+  const bool compares = benchmark.validation.reference || !benchmark.validation.expected.empty();
+  TraceOptions tracing{.threads = threads,
+                       .memory_bytes = memory_at_hand() /
+                                       (compares ? kMemoryPerComparedByte : kMemoryPerBufferByte)};
   tracing.timeout_seconds =
       read_positive(benchmark.timeout, parse_seconds).value_or(tracing.timeout_seconds);
 
@@ -184,7 +131,8 @@ Result examine(const Benchmark& benchmark, Mode mode, unsigned threads) {
       return read_json_report(*json, "the child's result").at(0);
     }
     const auto& [stage, cause] = std::get<Death>(answer);
-    if (death || (stage != Stage::Compiling && stage != Stage::Tracing)) {
+    if (death ||
+        (stage != Stage::Compiling && stage != Stage::Tracing && stage != Stage::Validating)) {
       throw std::logic_error(fmt::format("the analysis {} while {}", cause, describe(stage)));
     }
     death = Death{stage, cause};

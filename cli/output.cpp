@@ -9,20 +9,17 @@
 #include "cli/terminal.hpp"
 
 namespace toofast {
-namespace {
 
-void check_writable(const std::filesystem::path& file) {
-  if (file.empty()) throw InputError("-o: the file's name is empty");
+void check_writable(const std::filesystem::path& file, std::string_view flag) {
+  if (file.empty()) throw InputError("{}: the file's name is empty", flag);
   std::error_code unreadable;  // which `access` then explains
   const std::filesystem::file_status status = std::filesystem::status(file, unreadable);
-  if (is_directory(status)) throw InputError("-o: {} is a directory", file.string());
+  if (is_directory(status)) throw InputError("{}: {} is a directory", flag, file.string());
   const std::filesystem::path probe = exists(status) ? file : file.parent_path() / ".";
   if (access(probe.c_str(), W_OK) != 0) {
-    throw InputError("-o: cannot write {}: {}", file.string(), std::strerror(errno));
+    throw InputError("{}: cannot write {}: {}", flag, file.string(), std::strerror(errno));
   }
 }
-
-}  // namespace
 
 Output::Output(const OutputSettings& settings) {
   std::optional<Format> format;
@@ -32,7 +29,7 @@ Output::Output(const OutputSettings& settings) {
     if (file == "-" || file == "/dev/stdout") {
       printed_ = format.value_or(Format::Text);
     } else {
-      check_writable(file);
+      check_writable(file, "-o");
       files_.push_back({file, format ? *format : format_for(file)});
     }
   }

@@ -29,6 +29,9 @@ class Output {
   std::vector<File> files_;
 };
 
+/// Throws `InputError`, in the name of `flag`, for a file that could not be written.
+void check_writable(const std::filesystem::path& file, std::string_view flag);
+
 /// To the standard output. Throws `InputError` if that is full or closed.
 void print_whole(std::string_view text);
 

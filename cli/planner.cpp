@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/values.hpp"
+#include "formats/npy.hpp"
 #include "model/nearest.hpp"
 #include "model/quantity.hpp"
 
@@ -29,14 +30,14 @@ std::vector<std::string> names_of(const Named& items) {
 }
 
 const Signature& choose_kernel(std::span<const Signature> kernels, const OptionalSetting& wanted,
-                               const Source& source) {
+                               const Source& source, std::string_view how = "--kernel NAME") {
   const std::string file = source.file.string();
   if (kernels.empty()) throw InputError("{} defines no kernel", file);
   const std::vector<std::string> names = names_of(kernels);
   if (!wanted) {
     if (kernels.size() == 1) return kernels[0];
-    throw InputError("{} has {} kernels; choose one with --kernel NAME\n  kernels: {}", file,
-                     names.size(), fmt::join(names, ", "));
+    throw InputError("{} has {} kernels; choose one with {}\n  kernels: {}", file, names.size(),
+                     how, fmt::join(names, ", "));
   }
   const auto found = std::ranges::find(kernels, wanted->text, &Signature::name);
   if (found != kernels.end()) return *found;
@@ -125,12 +126,35 @@ LocalArgument parse_local(const Type& element, std::string_view text) {
   return {static_cast<uint64_t>(bytes)};
 }
 
-/// COUNT, COUNT:FILL, or :FILL for a buffer as long as the accesses need.
+bool names_a_file(std::string_view text) {
+  std::string extension = std::filesystem::path(text).extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(letter));
+  return extension.starts_with(".np") || text.find('/') != std::string_view::npos;
+}
+
+void load_buffer(const std::string& path, Buffer& buffer) {
+  const Array array =
+      fit_npy(read_npy(path), buffer.name, buffer.element, std::nullopt, NpyUse::Contents);
+  if (array.count() == 0)
+    throw InputError("{} is empty; a buffer needs at least one element", path);
+  buffer.count = array.count();
+  buffer.fill = {.kind = Fill::Kind::Bytes,
+                 .bytes = std::make_shared<const std::vector<std::byte>>(array.bytes.begin(),
+                                                                         array.bytes.end()),
+                 .given = true};
+}
+
+/// FILE.npy, COUNT, COUNT:FILL, or :FILL for a buffer as long as the accesses need.
 void parse_buffer(std::string_view text, Buffer& buffer) {
+  if (names_a_file(text)) {
+    load_buffer(std::string(text), buffer);
+    return;
+  }
   const size_t colon = text.find(':');
   if (colon != 0) buffer.count = parse_length(text.substr(0, colon));
   if (colon == std::string_view::npos) return;
   buffer.fill = parse_fill(buffer.element, text.substr(colon + 1));
+  buffer.fill.given = true;
   if (buffer.fill.kind == Fill::Kind::Permutation && !buffer.count) {
     throw InputError("a permutation needs a count");
   }
@@ -167,6 +191,42 @@ void check_buffers_fit(std::span<const Buffer> buffers, uint64_t room) {
       format_count(*largest.count), largest.element.name);
 }
 
+std::string declared_type(const Parameter& parameter) {
+  switch (parameter.passing) {
+    case Passing::Global: return "global " + parameter.type.name + "*";
+    case Passing::Constant: return "constant " + parameter.type.name + "*";
+    case Passing::Local: return "local " + parameter.type.name + "*";
+    default: return parameter.type.name;
+  }
+}
+
+/// Names may differ, and a global buffer may be a constant one.
+bool takes_the_same(const Parameter& one, const Parameter& other) {
+  const auto kind = [](Passing passing) {
+    return passing == Passing::Constant ? Passing::Global : passing;
+  };
+  const auto layout = [](const Field& field) { return std::pair(field.scalar, field.offset); };
+  return kind(one.passing) == kind(other.passing) && one.type.size == other.type.size &&
+         std::ranges::equal(one.type.fields, other.type.fields, {}, layout, layout);
+}
+
+void check_same_parameters(const Signature& kernel, const Signature& reference,
+                           const std::string& origin) {
+  if (kernel.parameters.size() != reference.parameters.size()) {
+    throw InputError(
+        "{}: a reference takes the kernel's arguments, but these are {}({}) and {}({})", origin,
+        kernel.name, fmt::join(names_of(kernel.parameters), ", "), reference.name,
+        fmt::join(names_of(reference.parameters), ", "));
+  }
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    if (takes_the_same(kernel.parameters[i], reference.parameters[i])) continue;
+    throw InputError(
+        "{}: a reference takes the kernel's arguments, but '{}' is {} in {} and {} in {}", origin,
+        name_at(kernel, i), declared_type(kernel.parameters[i]), kernel.name,
+        declared_type(reference.parameters[i]), reference.name);
+  }
+}
+
 }  // namespace
 
 Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kernels,
@@ -186,6 +246,28 @@ Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kerne
   check_buffers_fit(plan.buffers, room.buffer_bytes);
   if (benchmark.seed) plan.seed = benchmark.seed->read(parse_count);
   return plan;
+}
+
+Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,
+                    const OptionalSetting& name, std::span<const Signature> kernels,
+                    const Room& room) {
+  const std::string& origin = benchmark.validation.reference->origin;
+  const Signature& reference = choose_kernel(kernels, name, source, origin + " FILE:NAME");
+  check_same_parameters(plan.kernels[0].signature, reference, origin);
+  plan.kernels[0] = {source, reference};
+  if (reference.required_local_size) {
+    plan.launches[0].range = plan_range(benchmark.launch, reference, room.group);
+  }
+  return plan;
+}
+
+const Buffer& buffer_named(const Binding& binding, const Plan& plan) {
+  const Signature& kernel = plan.kernels[0].signature;
+  const size_t position = position_of(binding, kernel);
+  const auto* argument = std::get_if<BufferArgument>(&plan.launches[0].arguments[position]);
+  if (argument != nullptr) return plan.buffers[argument->buffer];
+  throw InputError("{}: '{}' is not a global or constant buffer", binding.value.origin,
+                   name_at(kernel, position));
 }
 
 }  // namespace toofast

@@ -20,4 +20,13 @@ struct Room {
 Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kernels,
                     const Room& room);
 
+/// The same buffers and arguments as in `plan`, for the kernel `name` among the `kernels` of
+/// `source`. Throws `InputError` if its parameters are not the same.
+Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,
+                    const OptionalSetting& name, std::span<const Signature> kernels,
+                    const Room& room);
+
+/// The global or constant buffer that the binding names. Throws `InputError`.
+const Buffer& buffer_named(const Binding& binding, const Plan& plan);
+
 }  // namespace toofast

@@ -27,6 +27,7 @@ constexpr const char* kValuesHelp = R"(Values:
   Quantities take k to P and Ki to Pi: 16Mi, 32MiB, 224GB/s, 15.67us, 5.2TFLOP/s.
   NAME is a parameter's name, or its position from 0.
   FILL is random (the default), zero, iota, permutation, a constant, or a range LO..HI.
+  --buffer NAME=FILE.npy takes the length and the contents from a NumPy file.
   A global or constant buffer without a COUNT is sized from the kernel's accesses.
 )";
 
@@ -34,12 +35,14 @@ constexpr const char* kRunExamples = R"(
 Examples:
   toofast run copy.cl --global 16Mi --bytes 128MiB
   toofast run blas.cl --kernel saxpy --arg a=2.5 --buffer x=1Mi --buffer y=1Mi:zero --global 1Mi
+  toofast run sum.cl --kernel sum_tree --reference sum_serial --global 1Mi --local 64
   toofast run gemm.cl -D TILE=16 --arg n=512 --global 512,512 --local 16,16 -o report.json)";
 
 constexpr const char* kCheckExamples = R"(
 Examples:
   toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
   toofast check gather.cl --buffer index=1Mi:permutation --global 1Mi --format json
+  toofast check --actual mine.npy --expect right.npy --atol 1e-3
   toofast check --bandwidth 4142GB/s --working-set 48MiB --device 'RTX 5090')";
 
 /// Adds flags under one heading of the help. Each takes exactly one word, so that none can swallow
@@ -125,6 +128,26 @@ void add_launch_flags(CLI::App& command, Benchmark& benchmark) {
   flags.single("--timeout", "T", "Limit for one launch (default: 30s)", benchmark.timeout);
 }
 
+void add_validation_flags(CLI::App& command, ValidationSettings& validation, bool runs) {
+  FlagGroup flags(command, "Output");
+  flags.single("--reference", "[FILE:]NAME", "A kernel that computes the right answer",
+               validation.reference);
+  flags.repeated("--expect", "NAME=FILE.npy", "The right contents of a buffer after the launch",
+                 [&validation](const std::string& text) {
+                   const size_t equals = text.find('=');
+                   const bool named = equals != 0 && equals != std::string::npos;
+                   const std::string name = named ? text.substr(0, equals) : "";
+                   validation.expected.push_back(
+                       {name, {named ? text.substr(equals + 1) : text, "--expect " + name}});
+                 });
+  flags.named("--save", "NAME=FILE.npy", "Write what a buffer holds then", validation.saved);
+  flags.single("--atol", "X", "Absolute tolerance (default: derived)", validation.atol);
+  flags.single("--rtol", "X", "Relative tolerance (default: derived)", validation.rtol);
+  FlagGroup(command, runs ? "" : "Output")
+      .single("--actual", "FILE.npy", "Without a kernel: judge this against --expect FILE.npy",
+              validation.actual);
+}
+
 void add_claim_flags(CLI::App& command, ClaimSettings& claim, bool runs) {
   FlagGroup flags(command, "Claim");
   flags.single("--bytes", "N", "What the benchmark counts for one launch", claim.bytes);
@@ -163,6 +186,7 @@ void add_benchmark_flags(CLI::App& command, Request& request, bool runs) {
   add_launch_flags(command, benchmark);
   FlagGroup(command, "Launch")
       .single("--jobs", "N", "Threads for tracing (default: one a core)", request.jobs);
+  add_validation_flags(command, benchmark.validation, runs);
   add_claim_flags(command, benchmark.claim, runs);
   add_device_flags(command, benchmark.device, runs);
   add_output_flags(command, request.output);

@@ -42,6 +42,15 @@ struct LaunchSettings {
   std::vector<Binding> arguments;
 };
 
+struct ValidationSettings {
+  OptionalSetting reference;      ///< [FILE:]NAME
+  std::vector<Binding> expected;  ///< paths of .npy files; without a name, for `actual`
+  std::vector<Binding> saved;
+  OptionalSetting actual;  ///< an output that was made elsewhere, in place of a kernel
+  OptionalSetting atol;
+  OptionalSetting rtol;
+};
+
 struct ClaimSettings {
   OptionalSetting bytes;
   OptionalSetting time;
@@ -67,6 +76,7 @@ struct Benchmark {
   std::optional<Source> source;  ///< empty where a figure comes without a kernel
   LaunchSettings launch;
   std::vector<Binding> buffers;
+  ValidationSettings validation;
   ClaimSettings claim;
   DeviceSettings device;
   std::vector<AllowanceSetting> allowances;

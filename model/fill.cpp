@@ -13,6 +13,9 @@ namespace {
 
 /// Scalars are made a block at a time, in loops that vectorize over data in the first-level cache.
 constexpr uint64_t kFillBlock = 1024;
+/// All ones make a NaN that no arithmetic gives. As an integer they would be -1, which is common.
+constexpr int kFloatPoison = 0xff;
+constexpr int kIntegerPoison = 0xa5;
 
 /// The finalizer of SplitMix64.
 uint64_t mix64(uint64_t x) {
@@ -75,8 +78,8 @@ template <typename T>
 void spread_floats(const Fill& fill, std::span<const uint32_t> hashes, std::byte* out) {
   using Real = std::conditional_t<std::is_same_v<T, double>, double, float>;
   const bool given = fill.kind == Fill::Kind::Range;
-  const Real low = given ? fill.low : -1;
-  const Real high = given ? fill.high : 1;
+  const Real low = given ? fill.low : -fill.scale;
+  const Real high = given ? fill.high : fill.scale;
   // Halved first, since the width of a range may not be finite.
   const Real middle = low / 2 + high / 2;
   const Real radius = high / 2 - low / 2;
@@ -115,6 +118,8 @@ void fill_block(const ScalarRun& run, uint64_t first, uint64_t count, std::byte*
     T value;
     store_scalar(run.scalar, fill.low, reinterpret_cast<std::byte*>(&value));
     generate_scalars<T>(count, out, [value](uint64_t) { return value; });
+  } else if (fill.kind == Fill::Kind::Poison) {
+    std::memset(out, std::is_integral_v<T> ? kIntegerPoison : kFloatPoison, count * sizeof(T));
   } else if (fill.kind == Fill::Kind::Iota) {
     generate_scalars<T>(count, out, [first, step = run.members, start = run.member](uint64_t i) {
       return static_cast<int64_t>(start + (first + i) * step);

@@ -21,11 +21,14 @@ struct Fill {
     Iota,         ///< the scalars count up from 0
     Permutation,  ///< every scalar of element i is p(i), for a permutation p of 0..count-1
     Bytes,        ///< a copy of `bytes`
+    Poison,       ///< what no kernel is likely to write: a rare NaN, and integers of bytes 0xa5
   };
   Kind kind = Kind::Random;
   long double low = 0;
   long double high = 0;
   std::shared_ptr<const std::vector<std::byte>> bytes;
+  bool given = false;  ///< the user chose it, so it is neither poisoned nor scaled
+  double scale = 1;    ///< of the floats of `Random`
 };
 
 /// An array in global or constant memory.

@@ -88,11 +88,29 @@ auto Device::with_session(Work work) {
   }
 }
 
-Outcome Device::time(const Plan& plan, double timeout_seconds) {
+Outcome Device::time(const Plan& plan, double timeout_seconds, std::span<const size_t> restored) {
   try {
     return with_session([&](Session& session) {
       session.load(info_, plan);
+      for (const size_t buffer : restored) session.keep(buffer);
       return time_loaded_plan(session, plan, timeout_seconds);
+    });
+  } catch (const DeviceFailure& failure) {
+    return failure;
+  }
+}
+
+std::variant<std::vector<Array>, DeviceFailure> Device::execute(const Plan& plan,
+                                                                double timeout_seconds,
+                                                                std::span<const size_t> wanted) {
+  try {
+    return with_session([&](Session& session) {
+      session.load(info_, plan);
+      session.run_first(plan.launches, timeout_seconds);
+      std::vector<Array> contents;
+      contents.reserve(wanted.size());
+      for (const size_t buffer : wanted) contents.push_back(session.read(buffer));
+      return contents;
     });
   } catch (const DeviceFailure& failure) {
     return failure;

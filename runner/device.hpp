@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "model/array.hpp"
 #include "model/limits.hpp"
 #include "model/plan.hpp"
 #include "model/source.hpp"
@@ -66,7 +68,12 @@ class Device {
 
   /// Builds, fills and times a plan whose buffers all have counts. A sample is the sum over the
   /// plan's launches. Throws `InputError` if the driver rejects the source or has no room.
-  Outcome time(const Plan& plan, double timeout_seconds);
+  /// The `restored` buffers get their first contents back before each sample, outside its time.
+  Outcome time(const Plan& plan, double timeout_seconds, std::span<const size_t> restored = {});
+
+  /// Runs such a plan once, on new buffers, and returns the `wanted` ones in that order.
+  std::variant<std::vector<Array>, DeviceFailure> execute(const Plan& plan, double timeout_seconds,
+                                                          std::span<const size_t> wanted);
 
   /// `known_limits`, with a ceiling measured now (a second or two) if no bandwidth is known. Use
   /// `known_limits(info())` where the user gave a peak, or there is no claim to hold against one.

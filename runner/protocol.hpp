@@ -16,13 +16,16 @@ namespace toofast::protocol {
 
 /// Where a worker finds its socket. Drivers and kernels write what they like to stdout and stderr.
 constexpr int kWorkerSocket = 3;
+/// Where it finds a file in memory that we map too, so that no buffer has to pass the socket.
+constexpr int kWorkerMemory = 4;
 
 /// A worker that finishes launches reports `Progress` this often at most, so that it rarely wakes
 /// us while the clock runs.
 constexpr double kProgressSeconds = 0.05;
 
 struct ListDevices {};  ///< answered by `Devices`
-/// Drops all kernels and buffers. Those that follow are numbered from 0, in order.
+/// Drops all kernels and buffers. Those that follow are numbered from 0, in order. Opening the same
+/// device again keeps its programs, with whatever state they have.
 struct Open {
   unsigned device = 0;
 };
@@ -34,8 +37,13 @@ struct CreateBuffer {
   Buffer buffer;
   uint64_t seed = 0;
 };
-/// Answered by `Contents`.
+/// Copies a buffer into `kWorkerMemory`, at an offset of whole pages.
 struct ReadBuffer {
+  size_t buffer = 0;
+  uint64_t offset = 0;
+};
+/// Keeps a copy of the buffer on the device. Each round of `Run` starts by putting it back.
+struct KeepBuffer {
   size_t buffer = 0;
 };
 /// Queues one launch, and answers once the driver has nothing left to compile for it.
@@ -47,16 +55,14 @@ struct Run {
   std::vector<Launch> launches;
   unsigned rounds = 0;
 };
-using Request = std::variant<ListDevices, Open, BuildKernel, CreateBuffer, ReadBuffer, Start, Run>;
+using Request =
+    std::variant<ListDevices, Open, BuildKernel, CreateBuffer, ReadBuffer, KeepBuffer, Start, Run>;
 
 struct Done {};
 /// Not final: a launch has ended, and the next has begun.
 struct Progress {};
 struct Devices {
   std::vector<DeviceInfo> devices;
-};
-struct Contents {
-  std::vector<std::byte> bytes;
 };
 struct Times {
   std::vector<double> seconds;  ///< of each launch, in the order in which they ran
@@ -66,7 +72,7 @@ struct Refusal {
   Blame blame = Blame::Driver;
   std::string message;
 };
-using Reply = std::variant<Done, Progress, Devices, Contents, Times, Refusal>;
+using Reply = std::variant<Done, Progress, Devices, Times, Refusal>;
 
 /// False, or empty, where the other side is gone.
 bool send(int socket, const Request& request);

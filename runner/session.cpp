@@ -1,10 +1,13 @@
 #include "runner/session.hpp"
 
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <utility>
 
 #include "model/errors.hpp"
 #include "model/installation.hpp"
@@ -60,6 +63,7 @@ std::vector<DeviceInfo> Session::devices() {
 
 void Session::load(const DeviceInfo& device, const Plan& plan) {
   check_room(device, plan);
+  buffers_ = plan.buffers;
   ask_driver(protocol::Open{device.index}, "opening " + device.name);
   for (const Kernel& kernel : plan.kernels) {
     ask_driver(protocol::BuildKernel{kernel.source, kernel.signature.name},
@@ -93,10 +97,25 @@ std::vector<double> Session::run(std::span<const Launch> launches, unsigned roun
   }
 }
 
-std::vector<std::byte> Session::read(size_t buffer) {
-  return std::get<protocol::Contents>(ask_driver(protocol::ReadBuffer{buffer}, "reading a buffer"))
-      .bytes;
+Array Session::read(size_t buffer) {
+  const Type& element = buffers_.at(buffer).element;
+  const uint64_t bytes = buffers_[buffer].count.value() * element.size;
+  const uint64_t page = getpagesize();
+  const uint64_t mapped = (bytes / page + 1) * page;
+  const uint64_t offset = std::exchange(shared_bytes_, shared_bytes_ + mapped);
+  if (ftruncate(worker_.memory(), static_cast<off_t>(shared_bytes_)) != 0) throw std::bad_alloc();
+  ask_driver(protocol::ReadBuffer{buffer, offset}, "reading a buffer");
+  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
+                     worker_.memory(), static_cast<off_t>(offset));
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  const auto release = [mapped](void* pages) {
+    madvise(pages, mapped, MADV_REMOVE);
+    munmap(pages, mapped);
+  };
+  return {element, {static_cast<std::byte*>(start), bytes}, std::shared_ptr<void>(start, release)};
 }
+
+void Session::keep(size_t buffer) { ask_driver(protocol::KeepBuffer{buffer}, "copying a buffer"); }
 
 protocol::Reply Session::ask(const protocol::Request& request, double patience_seconds) {
   if (!protocol::send(worker_.socket(), request)) report_death();

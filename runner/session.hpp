@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/array.hpp"
 #include "model/plan.hpp"
 #include "model/timing.hpp"
 #include "runner/protocol.hpp"
@@ -26,7 +27,10 @@ class Session {
   /// Runs the launches back to back, `rounds` times over, and returns the time of each.
   std::vector<double> run(std::span<const Launch> launches, unsigned rounds,
                           double timeout_seconds);
-  std::vector<std::byte> read(size_t buffer);
+  /// The result outlives the session.
+  Array read(size_t buffer);
+  /// From now on, each round of `run` starts with what the buffer holds now.
+  void keep(size_t buffer);
 
  private:
   /// Throws `DeviceFailure` if the worker dies, or is silent for this long.
@@ -36,6 +40,8 @@ class Session {
   [[noreturn]] void report_death();
 
   WorkerProcess worker_;
+  std::vector<Buffer> buffers_;
+  uint64_t shared_bytes_ = 0;  ///< only grows; what an array gives back becomes a hole
 };
 
 }  // namespace toofast

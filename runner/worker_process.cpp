@@ -31,17 +31,20 @@ int checked_start(int result, const std::filesystem::path& program) {
   return result;
 }
 
-[[noreturn]] void become_worker(const char* program, pid_t parent, int socket, int log) {
+[[noreturn]] void become_worker(const char* program, pid_t parent, int socket, int memory,
+                                int log) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
   // A kernel that crashes is a finding; a dump of all its buffers would only delay the report.
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
-  // Moved out of the way first, since either may have a number that is about to be taken.
-  socket = fcntl(socket, F_DUPFD_CLOEXEC, protocol::kWorkerSocket + 1);
+  // Moved out of the way first, since any may have a number that is about to be taken.
+  socket = fcntl(socket, F_DUPFD_CLOEXEC, protocol::kWorkerMemory + 1);
+  memory = fcntl(memory, F_DUPFD_CLOEXEC, protocol::kWorkerMemory + 1);
   dup2(log, STDERR_FILENO);
   dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
   dup2(socket, protocol::kWorkerSocket);
+  dup2(memory, protocol::kWorkerMemory);
   execl(program, program, nullptr);
   _exit(1);
 }
@@ -54,9 +57,10 @@ WorkerProcess::WorkerProcess(const std::filesystem::path& program) {
   checked_start(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), program);
   socket_ = ends[0];
   log_ = checked_start(memfd_create("worker-stderr", MFD_CLOEXEC), program);
+  memory_ = checked_start(memfd_create("worker-buffers", MFD_CLOEXEC), program);
   const pid_t parent = getpid();
   pid_ = checked_start(fork(), program);
-  if (pid_ == 0) become_worker(program.c_str(), parent, ends[1], log_);
+  if (pid_ == 0) become_worker(program.c_str(), parent, ends[1], memory_, log_);
   close(ends[1]);
 }
 
@@ -64,6 +68,7 @@ WorkerProcess::~WorkerProcess() {
   stop();
   close(socket_);
   close(log_);
+  close(memory_);
 }
 
 bool WorkerProcess::speaks_within(double seconds) const {

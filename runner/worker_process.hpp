@@ -17,6 +17,8 @@ class WorkerProcess {
   ~WorkerProcess();
 
   int socket() const { return socket_; }
+  /// A file in memory, which it has as `kWorkerMemory`.
+  int memory() const { return memory_; }
   bool speaks_within(double seconds) const;
   /// Kills it, if it still lives, and returns its status as `waitpid` gives it.
   int stop();
@@ -28,6 +30,7 @@ class WorkerProcess {
   int status_ = 0;
   int socket_ = -1;
   int log_ = -1;
+  int memory_ = -1;
 };
 
 }  // namespace toofast

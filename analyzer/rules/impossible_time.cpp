@@ -21,6 +21,7 @@ bool is_compressible(const Buffer& buffer) {
              std::equal(fill.bytes->begin() + buffer.element.size, fill.bytes->end(),
                         fill.bytes->begin());
     case Fill::Kind::Random:
+    case Fill::Kind::Poison:
     case Fill::Kind::Permutation: break;
   }
   return false;

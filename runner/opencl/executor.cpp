@@ -1,5 +1,7 @@
 #include "runner/opencl/executor.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -54,6 +56,11 @@ double await_seconds(const cl::Event& event) {
 Executor::Executor(const cl::Device& device)
     : device_(device), context_(device), queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
 
+void Executor::clear() {
+  kernels_.clear();
+  buffers_.clear();
+}
+
 void Executor::build_kernel(const Source& source, const std::string& name) {
   auto built = std::ranges::find(programs_, source, &std::pair<Source, cl::Program>::first);
   if (built == programs_.end()) {
@@ -86,12 +93,34 @@ void Executor::create_buffer(const Buffer& buffer, uint64_t seed) {
   }
 }
 
-std::vector<std::byte> Executor::read_buffer(size_t index) {
+void Executor::read_buffer(size_t index, int file, uint64_t offset) {
   const Allocation& buffer = buffers_.at(index);
-  std::vector<std::byte> bytes(buffer.bytes);
-  if (!bytes.empty())
-    queue_.enqueueReadBuffer(buffer.memory, CL_TRUE, 0, bytes.size(), bytes.data());
-  return bytes;
+  if (buffer.bytes == 0) return;
+  void* start = mmap(nullptr, buffer.bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file,
+                     static_cast<off_t>(offset));
+  if (start == MAP_FAILED) throw DriverError("there is no memory to read a buffer into");
+  queue_.enqueueReadBuffer(buffer.memory, CL_TRUE, 0, buffer.bytes, start);
+  munmap(start, buffer.bytes);
+}
+
+void Executor::keep_buffer(size_t index) {
+  Allocation& buffer = buffers_.at(index);
+  if (buffer.bytes == 0) return;
+  try {
+    buffer.kept = cl::Buffer(context_, CL_MEM_READ_WRITE, buffer.bytes);
+    queue_.enqueueCopyBuffer(buffer.memory, *buffer.kept, 0, 0, buffer.bytes);
+    queue_.finish();
+  } catch (const cl::Error& error) {
+    throw InputError(
+        "the device has no room for a copy of the {} that the kernel updates in place ({})",
+        format_capacity(buffer.bytes), error_name(error.err()));
+  }
+}
+
+void Executor::restore_buffers() {
+  for (const Allocation& buffer : buffers_) {
+    if (buffer.kept) queue_.enqueueCopyBuffer(*buffer.kept, buffer.memory, 0, 0, buffer.bytes);
+  }
 }
 
 void Executor::set_arguments(cl::Kernel& kernel, const Launch& launch) {

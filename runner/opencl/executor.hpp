@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -15,9 +16,15 @@ class Executor {
  public:
   explicit Executor(const cl::Device& device);
 
+  const cl::Device& device() const { return device_; }
+  /// Drops the kernels and buffers, and keeps the programs, which are slow to build.
+  void clear();
   void build_kernel(const Source& source, const std::string& name);
   void create_buffer(const Buffer& buffer, uint64_t seed);
-  std::vector<std::byte> read_buffer(size_t index);
+  void read_buffer(size_t index, int file, uint64_t offset);
+  void keep_buffer(size_t index);
+  /// Queues the copies that put the kept buffers back.
+  void restore_buffers();
   void enqueue(const Launch& launch);
   /// Returns when the last launch is past the compiler.
   void await_start();
@@ -28,6 +35,7 @@ class Executor {
   struct Allocation {
     cl::Buffer memory;
     size_t bytes;  ///< may be 0, which `memory` may not
+    std::optional<cl::Buffer> kept;
   };
 
   void set_arguments(cl::Kernel& kernel, const Launch& launch);

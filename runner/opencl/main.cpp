@@ -26,7 +26,12 @@ class Server {
     return reply;
   }
   Reply operator()(const Open& request) {
-    executor_.emplace(all_devices().at(request.device));
+    const cl::Device device = all_devices().at(request.device);
+    if (executor_ && executor_->device()() == device()) {
+      executor_->clear();
+    } else {
+      executor_.emplace(device);
+    }
     return Done{};
   }
   Reply operator()(const BuildKernel& request) {
@@ -38,7 +43,12 @@ class Server {
     return Done{};
   }
   Reply operator()(const ReadBuffer& request) {
-    return Contents{executor_.value().read_buffer(request.buffer)};
+    executor_.value().read_buffer(request.buffer, kWorkerMemory, request.offset);
+    return Done{};
+  }
+  Reply operator()(const KeepBuffer& request) {
+    executor_.value().keep_buffer(request.buffer);
+    return Done{};
   }
   Reply operator()(const Start& request) {
     executor_.value().enqueue(request.launch);
@@ -54,6 +64,7 @@ class Server {
       reported = now;
     };
     for (unsigned round = 0; round < request.rounds; ++round) {
+      executor_.value().restore_buffers();
       for (const Launch& launch : request.launches) {
         executor_.value().enqueue(launch);  // blocks while the driver's queue is full
         report_progress();

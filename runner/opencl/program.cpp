@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <charconv>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -46,6 +47,26 @@ std::string program_text(const Source& source) {
   return text.str();
 }
 
+/// NVIDIA's compiler ignores `#line`, and counts the lines of the whole text as `<kernel>`.
+std::string with_users_lines(std::string_view log, const Source& source) {
+  constexpr std::string_view kWholeText = "<kernel>:";
+  const size_t added = 2 * source.defines.size() + 1;
+  std::string mended;
+  for (size_t at = 0; (at = log.find(kWholeText)) != std::string_view::npos;) {
+    mended += log.substr(0, at);
+    log.remove_prefix(at + kWholeText.size());
+    size_t line = 0;
+    const char* end = std::from_chars(log.data(), log.data() + log.size(), line).ptr;
+    if (line > added) {
+      mended += fmt::format("{}:{}", source.file.string(), line - added);
+      log.remove_prefix(end - log.data());
+    } else {
+      mended += kWholeText;
+    }
+  }
+  return mended.append(log);
+}
+
 }  // namespace
 
 cl::Program build_program(const cl::Context& context, const cl::Device& device,
@@ -60,7 +81,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device,
   std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
   log.erase(log.find_last_not_of(" \n") + 1);
   throw InputError("the driver of {} cannot build {} ({}):\n{}", device.getInfo<CL_DEVICE_NAME>(),
-                   source.file.string(), error_name(status), log);
+                   source.file.string(), error_name(status), with_users_lines(log, source));
 }
 
 }  // namespace toofast::opencl

@@ -36,8 +36,7 @@ class OnDevice : public ScratchTest {
     Session session;
     session.load(choose_device(session.devices(), ""), plan);
     session.run_first(plan.launches, kAmpleSeconds);
-    const std::vector<std::byte> bytes = session.read(0);
-    return load_scalar(Scalar::I32, &bytes.at(bytes.size() - sizeof(int32_t)));
+    return load_scalar(Scalar::I32, session.read(0).bytes.last(sizeof(int32_t)).data());
   }
 
   static DeviceFailure failure_of(const Plan& plan, double timeout = kAmpleSeconds) {

@@ -1,0 +1,118 @@
+#include "cli/execution.hpp"
+
+#include <algorithm>
+
+namespace toofast {
+namespace {
+
+/// Inputs that lead a kernel astray do so in most groups, so past this time a sample will do.
+constexpr double kScreeningSeconds = 2;
+
+Known<Trace> trace_on(const Attempt& attempt, const Specimen& specimen, const Inputs& inputs,
+                      TraceOptions options) {
+  options.optimize = false;
+  Known<Trace> trace = trace_in_stage(attempt, Stage::Validating, specimen,
+                                      with_inputs(specimen.plan, inputs), options);
+  if (!trace || inputs.are_own()) return trace;
+  if (const std::optional<std::string> fault = spoiling_fault(*trace)) {
+    return Missing{fmt::format("{} has {}", specimen.name(), *fault)};
+  }
+  return trace;
+}
+
+std::vector<size_t> observed_buffers(const Plan& plan, const Inputs& inputs) {
+  std::vector<size_t> observed;
+  for (size_t i = 0; i < plan.buffers.size(); ++i) {
+    if (inputs.named(plan.buffers[i].name).observed) observed.push_back(i);
+  }
+  return observed;
+}
+
+/// The first trace had no poison, and buffers only as long as its own reach. Often that changes
+/// nothing, and it need not be repeated.
+bool first_trace_serves(const Specimen& specimen, const Inputs& inputs) {
+  return inputs.are_own() &&
+         std::ranges::all_of(observed_buffers(specimen.plan, inputs), [&](size_t i) {
+           const BufferTrace& traced = specimen.trace->buffers[i];
+           const Buffer& buffer = inputs.named(traced.name).buffer;
+           return traced.contents && traced.count == buffer.count &&
+                  (buffer.fill.kind != Fill::Kind::Poison ||
+                   traced.stored.bytes() == traced.contents->bytes.size());
+         });
+}
+
+Known<Execution> execution_of(const Trace& trace, const Specimen& specimen, const Inputs& inputs) {
+  if (trace.sampled_share < 1) {
+    return Missing{fmt::format(
+        "only a sample of the work-groups of {} was traced; raise --timeout, or use 'run'",
+        specimen.name())};
+  }
+  Execution execution;
+  for (const size_t i : observed_buffers(specimen.plan, inputs)) {
+    const BufferTrace& traced = trace.buffers[i];
+    execution[traced.name] = {traced.contents.value(), traced.stored, trace.operations.requested};
+  }
+  return execution;
+}
+
+void add_footprints(const Trace& trace, const Plan& plan, Execution& execution) {
+  if (trace.sampled_share < 1) return;
+  for (size_t i = 0; i < plan.buffers.size(); ++i) {
+    const auto produced = execution.find(plan.buffers[i].name);
+    if (produced != execution.end()) produced->second.stored = trace.buffers[i].stored;
+  }
+}
+
+}  // namespace
+
+Known<Execution> execute_in_tracer(const Attempt& attempt, const Specimen& specimen,
+                                   const Inputs& inputs) {
+  if (!specimen.trace) return Missing{specimen.trace.reason()};
+  if (specimen.trace->sampled_share < 1) return execution_of(*specimen.trace, specimen, inputs);
+  if (!specimen.is_fully_traced()) return Missing{"a fault cut the launch short"};
+  if (first_trace_serves(specimen, inputs)) return execution_of(*specimen.trace, specimen, inputs);
+  TraceOptions options = attempt.tracing;
+  options.keep_contents = true;
+  const Known<Trace> trace = trace_on(attempt, specimen, inputs, options);
+  if (!trace) return Missing{trace.reason()};
+  return execution_of(*trace, specimen, inputs);
+}
+
+std::variant<Execution, DeviceFailure> launch_on_device(const Attempt& attempt, Device& device,
+                                                        const Specimen& specimen,
+                                                        const Inputs& inputs) {
+  const std::vector<size_t> observed = observed_buffers(specimen.plan, inputs);
+  attempt.status.enter(Stage::Comparing);
+  const auto outcome =
+      device.execute(with_inputs(specimen.plan, inputs), attempt.tracing.timeout_seconds, observed);
+  if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) return *failure;
+  Execution execution;
+  for (size_t n = 0; n < observed.size(); ++n) {
+    Produced& produced = execution[specimen.plan.buffers[observed[n]].name];
+    produced.contents = std::get<std::vector<Array>>(outcome)[n];
+    if (specimen.trace) produced.operations = specimen.trace->operations.requested;
+  }
+  if (inputs.are_own() && specimen.trace) add_footprints(*specimen.trace, specimen.plan, execution);
+  return execution;
+}
+
+Known<Execution> execute_on_device(const Attempt& attempt, Device& device, const Specimen& specimen,
+                                   const Inputs& inputs) {
+  Known<Trace> screened = Missing{"the inputs were not screened"};
+  if (!inputs.are_own() && specimen.trace) {
+    TraceOptions options = attempt.tracing;
+    options.keep_contents = false;
+    options.timeout_seconds = std::min(options.timeout_seconds, kScreeningSeconds);
+    screened = trace_on(attempt, specimen, inputs, options);
+    if (!screened) return Missing{screened.reason()};
+  }
+  auto outcome = launch_on_device(attempt, device, specimen, inputs);
+  if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) {
+    return Missing{fmt::format("{} failed on the device: {}", specimen.name(), failure->detail)};
+  }
+  auto& execution = std::get<Execution>(outcome);
+  if (screened) add_footprints(*screened, specimen.plan, execution);
+  return std::move(execution);
+}
+
+}  // namespace toofast

@@ -1,0 +1,88 @@
+#include "cli/specimen.hpp"
+
+#include <algorithm>
+
+namespace toofast {
+namespace {
+
+/// Real kernels compile in seconds; a runaway macro never does.
+constexpr double kCompileLimitSeconds = 60;
+/// The tracer keeps --timeout itself, on each of its passes. We step in only well after that.
+constexpr double kTimeoutsBeforeKill = 4;
+
+bool cuts_short(const Fault& fault) {
+  return fault.kind == Fault::Kind::Divergence || fault.kind == Fault::Kind::Hang;
+}
+
+const char* spoiler_name(Fault::Kind kind) {
+  switch (kind) {
+    case Fault::Kind::OutOfBounds: return "an out-of-bounds access";
+    case Fault::Kind::Race: return "a data race";
+    case Fault::Kind::UninitializedRead: return "an uninitialized read";
+    case Fault::Kind::Divergence: return "a divergent barrier";
+    case Fault::Kind::Hang: return "an endless loop";
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+bool Specimen::is_fully_traced() const {
+  return trace && trace->sampled_share == 1 && std::ranges::none_of(trace->faults, cuts_short);
+}
+
+const BufferTrace* Specimen::traced_buffer(const std::string& name) const {
+  if (!trace) return nullptr;
+  const auto found = std::ranges::find(plan.buffers, name, &Buffer::name);
+  return found == plan.buffers.end() ? nullptr : &trace->buffers[found - plan.buffers.begin()];
+}
+
+Program compile_in_stage(const Attempt& attempt, Stage stage, const Source& source,
+                         const Dialect& dialect) {
+  attempt.status.enter(stage, kCompileLimitSeconds);
+  return compile(source, dialect);
+}
+
+Known<Trace> trace_in_stage(const Attempt& attempt, Stage stage, const Specimen& specimen,
+                            const Plan& plan, TraceOptions options) {
+  if (const std::optional<Missing> opaque = opaque_parameter(plan)) return *opaque;
+  if (attempt.died_while(stage)) return Missing{"the tracer " + attempt.earlier->cause};
+  options.progress = [&](double share) { attempt.status.advance(share); };
+  std::vector<const Program*> programs;
+  programs.reserve(specimen.programs.size());
+  for (const Program& program : specimen.programs) programs.push_back(&program);
+  attempt.status.enter(stage, kCompileLimitSeconds + kTimeoutsBeforeKill * options.timeout_seconds *
+                                                         static_cast<double>(plan.launches.size()));
+  Known<Trace> trace = trace_plan(plan, programs, options);
+  attempt.status.enter(Stage::Comparing);
+  return trace;
+}
+
+std::optional<Missing> opaque_parameter(const Plan& plan) {
+  for (const Kernel& kernel : plan.kernels) {
+    for (const Parameter& parameter : kernel.signature.parameters) {
+      if (parameter.passing != Passing::Opaque) continue;
+      return Missing{
+          fmt::format("'{}' has the type {}; images, samplers and pipes are not supported",
+                      parameter.name, parameter.type.name)};
+    }
+  }
+  return std::nullopt;
+}
+
+bool endangers_device(const Trace& trace) {
+  return std::ranges::any_of(trace.faults, [](const Fault& fault) {
+    return fault.kind == Fault::Kind::OutOfBounds || cuts_short(fault);
+  });
+}
+
+std::optional<std::string> spoiling_fault(const Trace& trace) {
+  for (const Fault& fault : trace.faults) {
+    if (const char* name = spoiler_name(fault.kind)) {
+      return fmt::format("{} at {}:{}", name, fault.witness.where.file, fault.witness.where.line);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace toofast

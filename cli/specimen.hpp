@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "analyzer/compiler/program.hpp"
+#include "analyzer/tracer/tracer.hpp"
+#include "cli/child.hpp"
+#include "model/benchmark.hpp"
+
+namespace toofast {
+
+/// One try at a benchmark, in a child.
+struct Attempt {
+  const Benchmark& benchmark;
+  TraceOptions tracing;
+  std::optional<Death> earlier;  ///< how the first try ended, if this is the second
+  Status& status;
+
+  bool died_while(Stage stage) const { return earlier && earlier->stage == stage; }
+};
+
+/// The kernel under test, or its reference: compiled, planned and traced.
+struct Specimen {
+  Plan plan;
+  std::vector<Program> programs;  ///< one for each of the plan's kernels
+  Known<Trace> trace = Missing{"it was not traced"};
+
+  const std::string& name() const { return plan.kernels.back().signature.name; }
+  /// Traced to its end, and on every work-group.
+  bool is_fully_traced() const;
+  /// Null without a trace, or without such a buffer.
+  const BufferTrace* traced_buffer(const std::string& name) const;
+};
+
+Program compile_in_stage(const Attempt& attempt, Stage stage, const Source& source,
+                         const Dialect& dialect);
+
+/// `plan` is the specimen's, perhaps with other inputs. If the last try died in `stage`, that is
+/// the reason that there is no trace.
+Known<Trace> trace_in_stage(const Attempt& attempt, Stage stage, const Specimen& specimen,
+                            const Plan& plan, TraceOptions options);
+
+std::optional<Missing> opaque_parameter(const Plan& plan);
+
+/// A fault that could crash or hang a device.
+bool endangers_device(const Trace& trace);
+/// The first fault that leaves the output undefined: "an out-of-bounds access at k.cl:3".
+std::optional<std::string> spoiling_fault(const Trace& trace);
+
+}  // namespace toofast

@@ -1,0 +1,114 @@
+#include "cli/trial.hpp"
+
+#include <algorithm>
+
+#include "cli/validator.hpp"
+
+namespace toofast {
+namespace {
+
+/// The inputs, or why the kernel must not go to a device.
+Known<Inputs> inputs_for_device(const Specimen& kernel, const Validation& validation) {
+  if (const std::optional<Missing> opaque = opaque_parameter(kernel.plan)) return *opaque;
+  if (kernel.trace && endangers_device(*kernel.trace)) {
+    return Missing{"the kernel has a fault that could crash or hang the device"};
+  }
+  return own_inputs(kernel, validation);
+}
+
+/// A second launch on what the first left there would do other work, or run past an end.
+std::vector<size_t> updated_in_place(const Specimen& kernel, const Inputs& inputs) {
+  std::vector<size_t> updated;
+  for (size_t i = 0; i < kernel.plan.buffers.size(); ++i) {
+    const std::string& name = kernel.plan.buffers[i].name;
+    const BufferTrace* traced = kernel.traced_buffer(name);
+    if (traced != nullptr ? traced->loads.requested > 0 && traced->stores.requested > 0
+                          : inputs.named(name).written) {
+      updated.push_back(i);
+    }
+  }
+  return updated;
+}
+
+void forget_contents(Specimen& kernel) {
+  if (!kernel.trace) return;
+  for (BufferTrace& buffer : kernel.trace->buffers) buffer.contents.reset();
+}
+
+std::optional<DeviceFailure> check_first_launch(const Attempt& attempt, Device& device,
+                                                Validator& validator) {
+  const Specimen& kernel = validator.kernel;
+  if (std::ranges::none_of(validator.own.buffers, &SharedBuffer::observed) &&
+      !validator.validation.is_asked()) {
+    return std::nullopt;
+  }
+  const auto outcome = launch_on_device(attempt, device, kernel, validator.own);
+  if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) return *failure;
+  const auto& actual = std::get<Execution>(outcome);
+  validator.check_first(actual);
+  if (const Known<Execution> traced = execute_in_tracer(attempt, kernel, validator.own)) {
+    validator.check_against_trace(actual, *traced);
+  }
+  return std::nullopt;
+}
+
+void record_failure(const DeviceFailure& failure, Evidence& evidence) {
+  evidence.failure = failure;
+  evidence.timing = Missing{"the launch did not end well"};
+}
+
+}  // namespace
+
+void try_in_tracer(const Attempt& attempt, const Specimen& kernel, const Validation& validation,
+                   Evidence& evidence) {
+  if (!validation.is_asked()) return;
+  if (!kernel.trace) {
+    forgo(validation, "the kernel could not be traced", evidence);
+    return;
+  }
+  const Inputs own = *own_inputs(kernel, validation);
+  const Machine tracer = std::bind_front(execute_in_tracer, std::cref(attempt));
+  Validator validator{kernel, validation, own, tracer, Producer::Tracer, evidence};
+  if (const Known<Execution> actual = tracer(kernel, own)) {
+    validator.check_first(*actual);
+  } else {
+    forgo(validation, actual.reason(), evidence);
+    return;
+  }
+  validator.check_constant_answers();
+  validator.check_other_seed();
+  validator.check_other_magnitudes();
+}
+
+void try_on_device(const Attempt& attempt, Device& device, Specimen& kernel,
+                   const Validation& validation, Evidence& evidence) {
+  const Known<Inputs> own = inputs_for_device(kernel, validation);
+  if (!own) {
+    evidence.timing = Missing{own.reason()};
+    try_in_tracer(attempt, kernel, validation, evidence);
+    return;
+  }
+  const Machine machine = std::bind_front(execute_on_device, std::cref(attempt), std::ref(device));
+  Validator validator{kernel, validation, *own, machine, Producer::Device, evidence};
+  if (const std::optional<DeviceFailure> failure = check_first_launch(attempt, device, validator)) {
+    record_failure(*failure, evidence);
+    forgo(validation, evidence.timing.reason(), evidence);
+    return;
+  }
+  forget_contents(kernel);
+
+  attempt.status.enter(Stage::Timing);
+  const Outcome outcome =
+      device.time(with_inputs(kernel.plan, *own), attempt.tracing.timeout_seconds,
+                  updated_in_place(kernel, *own));
+  if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) {
+    record_failure(*failure, evidence);
+    return;
+  }
+  evidence.timing = std::get<Timing>(outcome);
+  validator.check_after_timing();
+  validator.check_constant_answers();
+  validator.check_other_magnitudes();
+}
+
+}  // namespace toofast

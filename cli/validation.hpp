@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/planner.hpp"
+#include "cli/specimen.hpp"
+#include "formats/npy.hpp"
+#include "model/evidence.hpp"
+
+// What is asked of a kernel's output, with every name resolved and every file read.
+namespace toofast {
+
+struct ExpectedFile {
+  std::string buffer;
+  NpyFile file;
+  Array contents;
+};
+
+struct SavedFile {
+  std::string buffer;
+  std::string path;
+};
+
+struct Validation {
+  /// Traced, and without a fault.
+  std::optional<Specimen> reference;
+  std::vector<ExpectedFile> expected;
+  std::vector<SavedFile> saved;
+  std::optional<double> atol;
+  std::optional<double> rtol;
+
+  bool compares() const { return reference || !expected.empty(); }
+  bool is_asked() const { return compares() || !saved.empty(); }
+};
+
+/// Compiles and plans the reference, but traces nothing, so that bad input is refused at once.
+/// Throws `InputError`.
+Validation read_validation(const Attempt& attempt, const Specimen& kernel, const Dialect& dialect,
+                           const Room& room, Evidence& evidence);
+
+/// Traces the reference, or drops it and says why it is no oracle.
+void trace_reference(const Attempt& attempt, bool keep_contents, Validation& validation,
+                     Evidence& evidence);
+
+/// Says of all that was asked for that it cannot be done.
+void forgo(const Validation& validation, const std::string& reason, Evidence& evidence);
+
+/// For `check --actual`.
+Comparison compare_files(const ValidationSettings& settings);
+
+}  // namespace toofast
