@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 toofast_library(formats
-  SOURCES access_span.cpp diagnostic.cpp json.cpp pen.cpp report.cpp text.cpp write_file.cpp
+  SOURCES access_span.cpp compared.cpp diagnostic.cpp json.cpp npy.cpp npy_fit.cpp npy_header.cpp
+          pen.cpp report.cpp text.cpp write_file.cpp
   USES toofast_model)
 target_link_libraries(toofast_formats PRIVATE nlohmann_json::nlohmann_json)

@@ -103,6 +103,24 @@ void layout(auto& io, LineTrace& line) {
   layout(io, line.traffic);
 }
 
+void layout(auto& io, Tolerance& tolerance) {
+  io("atol", tolerance.absolute);
+  io("rtol", tolerance.relative);
+  io("given", tolerance.given);
+}
+
+void layout(auto& io, OutputResult& output) {
+  io("buffer", output.subject.buffer);
+  io("from", output.subject.producer);
+  io("against", output.subject.oracle);
+  io("against_name", output.subject.oracle_name);
+  io("inputs", output.subject.inputs);
+  io("count", output.count);
+  io("differing", output.differing);
+  io("tolerance", output.tolerance);
+  io("largest_error", output.largest_error);
+}
+
 void layout(auto& io, Timing& timing) {
   io("median_seconds", timing.median);
   io("sample_seconds", timing.samples);
@@ -155,6 +173,7 @@ void layout(auto& io, Result& result) {
   io("claim", result.claim);
   io("limits", result.limits);
   io("timing", result.timing);
+  io("outputs", result.outputs);
   io("buffers", result.buffers);
   io("lines", result.lines);
 }

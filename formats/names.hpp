@@ -19,6 +19,12 @@ constexpr std::array<std::string_view, 2> spellings(Measures) { return {"memory"
 constexpr std::array<std::string_view, 5> spellings(Origin) {
   return {"user", "catalogue", "driver", "topology", "measured"};
 }
+constexpr std::array<std::string_view, 4> spellings(Producer) {
+  return {"tracer", "device", "device-after-timing", "file"};
+}
+constexpr std::array<std::string_view, 3> spellings(Oracle) {
+  return {"reference", "file", "tracer"};
+}
 
 template <typename Enum>
 constexpr std::string_view spell(Enum value) {

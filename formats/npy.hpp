@@ -35,7 +35,7 @@ Array fit_npy(const NpyFile& file, const std::string& name, const Type& element,
 void require_comparable(const NpyFile& actual, const NpyFile& expected);
 
 /// Whole or not at all. Scalars become [n], vectors and structs of one scalar type [n, lanes],
-/// other structs records.
+/// other structs records. A 3-vector keeps its padding, as [n, 4].
 void write_npy(const std::string& path, const Array& array);
 
 }  // namespace toofast

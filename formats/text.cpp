@@ -5,6 +5,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "formats/compared.hpp"
 #include "formats/diagnostic.hpp"
 #include "formats/names.hpp"
 #include "formats/pen.hpp"
@@ -190,6 +191,7 @@ void write_result(const Result& result, Pen& pen) {
   }
   write_counts(result, pen);
   write_remarks(result, pen);
+  write_compared(result.outputs, pen);
   write_skipped(result, true, pen);
   write_skipped(result, false, pen);
 }

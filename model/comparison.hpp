@@ -34,6 +34,9 @@ struct Tolerance {
   bool given = false;  ///< by --atol or --rtol, and not derived
 };
 
+/// "1e-06 + 0.001 * |expected|".
+std::string format_tolerance(const Tolerance& tolerance);
+
 /// One scalar that differs, as text for a message.
 struct Difference {
   uint64_t element = 0;
@@ -50,8 +53,9 @@ struct Mismatch {
   uint64_t count = 0;
   Difference first;
   Difference worst;
-  std::string place;   ///< where they lie, if that has a pattern: "only the last 40"
-  std::string values;  ///< likewise: "each is 2 times the expected value"
+  std::string place;       ///< where they lie, if that has a pattern: "only the last 40"
+  std::string values;      ///< likewise: "they are zero"
+  bool reordered = false;  ///< the buffer has the right values, in another order
 };
 
 /// Why a comparison that passes proves little.
@@ -68,9 +72,7 @@ struct Comparison {
   std::optional<Mismatch> unwritten;  ///< these are not in `wrong`
   Weakness weakness = Weakness::None;
   std::string copied_input;  ///< for `PassesCopy`
-  double magnitude = 0;      ///< of the largest expected value
-  /// The right answer has two or more written elements, and all are this one value.
-  std::optional<std::string> constant;
+  double magnitude = 0;      ///< for `PassesZeros`: of the largest expected value
 };
 
 /// The user's fills make the right contents of a buffer constant, and random ones do not.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/claim.hpp"
+#include "model/comparison.hpp"
 #include "model/finding.hpp"
 #include "model/limits.hpp"
 #include "model/timing.hpp"
@@ -19,6 +20,15 @@ struct BufferResult {
   uint64_t count = 0;
   bool sized_from_accesses = false;
   Traffic traffic;
+};
+
+/// One comparison of an output, whether it passed or not.
+struct OutputResult {
+  Subject subject;
+  uint64_t count = 0;
+  uint64_t differing = 0;
+  std::optional<Tolerance> tolerance;  ///< empty where the comparison is exact
+  double largest_error = 0;
 };
 
 /// The judgement of one benchmark: all that a report shows, and all that its JSON form keeps.
@@ -35,6 +45,7 @@ struct Result {
   double sampled_share = 1;  ///< below 1, every count is an estimate
   std::vector<BufferResult> buffers;
   std::vector<LineTrace> lines;
+  std::vector<OutputResult> outputs;
   std::optional<Timing> timing;
   std::vector<Finding> findings;  ///< the gravest first
   std::vector<Skipped> skipped;

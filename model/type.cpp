@@ -38,6 +38,15 @@ Type scalar_type(Scalar scalar) {
   return {.name = std::string(name_of(scalar)), .size = size_of(scalar), .fields = {{scalar}}};
 }
 
+std::optional<Scalar> sole_scalar(const Type& type) {
+  std::optional<Scalar> sole;
+  for (const Field& field : type.fields) {
+    if (sole && *sole != field.scalar) return std::nullopt;
+    sole = field.scalar;
+  }
+  return sole;
+}
+
 long double load_scalar(Scalar scalar, const std::byte* from) {
   return with_scalar(scalar, [from]<typename T>(T value) -> long double {
     std::memcpy(&value, from, sizeof value);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,8 @@ bool is_signed(Scalar scalar);
 /// The name in OpenCL C: "uchar", "half".
 std::string_view name_of(Scalar scalar);
 Type scalar_type(Scalar scalar);
+/// The type of every field, where they all have the same.
+std::optional<Scalar> sole_scalar(const Type& type);
 
 /// `long double` holds every 64-bit integer and every double exactly.
 long double load_scalar(Scalar scalar, const std::byte* from);

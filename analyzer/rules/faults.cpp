@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/rule.hpp"
 #include "model/quantity.hpp"
 
+// The rules about the faults that the tracer saw.
 namespace toofast {
 namespace {
 
@@ -55,22 +57,17 @@ Finding& report_fault(const Fault& fault, Severity severity, std::string message
 std::string remedy_for_race(const Fault& fault) {
   const char* flag = fault.space == Space::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
   if (fault.fence_flag_missing) return fmt::format("add {} to the barrier between the two", flag);
+  // Both sides are one `+=` or `++`, which no barrier can split.
+  if (fault.other && fault.other->action != fault.witness.action &&
+      same_line(fault.other->where, fault.witness.where) &&
+      fault.other->where.column == fault.witness.where.column && fault.space == Space::Global) {
+    return "update the element with an atomic, or give each work-item its own";
+  }
   if (fault.other && fault.other->group != fault.witness.group) {
     return "no barrier orders different work-groups: use atomics, separate elements or two "
            "launches";
   }
   return fmt::format("put barrier({}) between the two, or use atomics", flag);
-}
-
-bool failed_on_device(const Evidence& evidence, DeviceFailure::Kind kind) {
-  return evidence.failure && evidence.failure->kind == kind;
-}
-
-void report_failure(const Evidence& evidence, std::string message, std::string help,
-                    Outcome& outcome) {
-  Finding& finding = outcome.report(Severity::Error, std::move(message));
-  if (!evidence.failure->detail.empty()) finding.notes.push_back(evidence.failure->detail);
-  finding.help = std::move(help);
 }
 
 }  // namespace
@@ -132,24 +129,7 @@ void kernel_timeout(const Evidence& evidence, Outcome& outcome) {
     report_fault(fault, Severity::Error, "the kernel never ends", outcome).help =
         "check the loop's condition against these inputs, and what is meant to change it";
   }
-  if (outcome.findings.empty() && failed_on_device(evidence, DeviceFailure::Kind::Timeout)) {
-    report_failure(evidence, "the kernel did not end on the device",
-                   "if it is only slow, raise --timeout", outcome);
-  }
-}
-
-void kernel_crash(const Evidence& evidence, Outcome& outcome) {
-  if (!failed_on_device(evidence, DeviceFailure::Kind::Crash)) return;
-  report_failure(evidence, "the kernel took the driver down",
-                 "give every buffer its real length with --buffer, so that its end is checked",
-                 outcome);
-}
-
-void failed_launch(const Evidence& evidence, Outcome& outcome) {
-  if (!failed_on_device(evidence, DeviceFailure::Kind::FailedLaunch)) return;
-  report_failure(evidence, "the launch returned an error, so any time for it is not the kernel's",
-                 "hold the work-group size and the local memory against the device's limits",
-                 outcome);
+  if (outcome.findings.empty()) device_timeout(evidence, outcome);
 }
 
 }  // namespace toofast

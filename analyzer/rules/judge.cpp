@@ -24,6 +24,11 @@ constexpr std::array kRules{
     Rule{"kernel-timeout", kernel_timeout, Verdict::Wrong},
     Rule{"kernel-crash", kernel_crash, Verdict::Wrong},
     Rule{"failed-launch", failed_launch, Verdict::Wrong},
+    Rule{"wrong-output", wrong_output, Verdict::Wrong},
+    Rule{"unwritten-output", unwritten_output, Verdict::Wrong},
+    Rule{"modified-input", modified_input, Verdict::Wrong},
+    Rule{"weak-check", weak_check, Verdict::Misleading},
+    Rule{"trace-mismatch", trace_mismatch, Verdict::Plausible},
     Rule{"impossible-bandwidth", impossible_bandwidth, Verdict::Impossible},
     Rule{"impossible-time", impossible_time, Verdict::Impossible},
     Rule{"miscounted-bytes", miscounted_bytes, Verdict::Misleading},
@@ -51,15 +56,37 @@ Result copy_measurements(const Evidence& evidence) {
                                 buffer.sized_from_accesses, buffer.total});
     }
   }
+  for (const Comparison& comparison : evidence.comparisons) {
+    if (comparison.is_input) continue;
+    const auto count = [](const auto& mismatch) { return mismatch ? mismatch->count : 0; };
+    result.outputs.push_back({comparison.subject, comparison.count,
+                              count(comparison.wrong) + count(comparison.unwritten),
+                              comparison.tolerance, comparison.largest_error});
+  }
   return result;
+}
+
+/// Why no output was held against a right answer, where none was and nobody has said why.
+std::optional<Skipped> missing_output(const Evidence& evidence) {
+  if (std::ranges::count(evidence.skipped, "output", &Skipped::check) > 0) return std::nullopt;
+  bool asked = false;
+  for (const Comparison& comparison : evidence.comparisons) {
+    if (comparison.subject.oracle == Oracle::Tracer) continue;
+    if (!comparison.is_input && comparison.count > 0) return std::nullopt;
+    asked = true;
+  }
+  if (asked) return Skipped{"output", "the right answer has no elements to compare", true};
+  if (!evidence.trace) return std::nullopt;
+  return Skipped{"output", "no reference was given"};
 }
 
 /// What several rules at once have to go without. Each rule adds what it alone lacks.
 std::vector<Skipped> missing_evidence(const Evidence& evidence) {
   const Claim& claim = evidence.claim;
   if (!evidence.trace) {
-    // Without a kernel, a rate can still be held against a limit; nothing else can.
-    const bool needed = evidence.plan || !claim.bytes_per_second;
+    // Without a kernel, arrays can still be compared, and a rate held against a limit.
+    const bool has_arrays = !evidence.comparisons.empty() && !claim.bytes && !claim.seconds;
+    const bool needed = evidence.plan || !(claim.bytes_per_second || has_arrays);
     return {{"trace", evidence.trace.reason(), needed}};
   }
   std::vector<Skipped> skipped;
@@ -80,7 +107,6 @@ std::vector<Skipped> missing_evidence(const Evidence& evidence) {
         {"out-of-bounds", "the end of " + join_names(unsized) +
                               " was not checked; --buffer NAME=COUNT gives a length"});
   }
-  skipped.push_back({"output", "no reference was given"});
   return skipped;
 }
 
@@ -111,6 +137,8 @@ Result judge(const Evidence& evidence) {
     std::ranges::move(outcome.skipped, std::back_inserter(result.skipped));
   }
   std::ranges::move(missing_evidence(evidence), std::back_inserter(result.skipped));
+  std::ranges::copy(evidence.skipped, std::back_inserter(result.skipped));
+  if (const auto output = missing_output(evidence)) result.skipped.push_back(*output);
   if (std::ranges::any_of(result.skipped, &Skipped::needed)) {
     result.verdict = std::min(result.verdict, Verdict::Unknown);
   }

@@ -38,8 +38,15 @@ void data_race(const Evidence& evidence, Outcome& outcome);
 void barrier_divergence(const Evidence& evidence, Outcome& outcome);
 void uninitialized_read(const Evidence& evidence, Outcome& outcome);
 void kernel_timeout(const Evidence& evidence, Outcome& outcome);
+/// The half of `kernel_timeout` that only a device shows; it has no row.
+void device_timeout(const Evidence& evidence, Outcome& outcome);
 void kernel_crash(const Evidence& evidence, Outcome& outcome);
 void failed_launch(const Evidence& evidence, Outcome& outcome);
+void wrong_output(const Evidence& evidence, Outcome& outcome);
+void unwritten_output(const Evidence& evidence, Outcome& outcome);
+void modified_input(const Evidence& evidence, Outcome& outcome);
+void weak_check(const Evidence& evidence, Outcome& outcome);
+void trace_mismatch(const Evidence& evidence, Outcome& outcome);
 void impossible_bandwidth(const Evidence& evidence, Outcome& outcome);
 void impossible_time(const Evidence& evidence, Outcome& outcome);
 void miscounted_bytes(const Evidence& evidence, Outcome& outcome);

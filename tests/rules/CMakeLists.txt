@@ -1,3 +1,3 @@
 toofast_test(rules
-  SOURCES gap_test.cpp judge_test.cpp limits_test.cpp
+  SOURCES compare_arrays_test.cpp gap_test.cpp judge_test.cpp limits_test.cpp tolerance_test.cpp
   USES toofast_rules)

@@ -1,0 +1,200 @@
+#include "analyzer/rules/tolerance.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cfloat>
+
+#include "analyzer/rules/lanes.hpp"
+
+namespace toofast {
+namespace {
+
+constexpr uint64_t kSampleSize = 4096;
+/// Fewer outputs than this say little about the size of the sums behind them.
+constexpr size_t kFewOutputs = 32;
+/// In roundings. OpenCL lets `pow` be 16 ulp off, which is 32 roundings, on each side.
+constexpr double kLibraryRoundings = 64;
+/// That would be 3% in `half`, whose functions are held to a few ulp.
+constexpr double kLoosestLibrary = 1.0 / 128;
+/// A serial sum of n terms of one sign is off by about 0.3 sqrt(n) roundings of its result.
+constexpr double kGrowth = 2;
+/// With both signs, the partial sums wander to several times the typical result.
+constexpr double kMixedGrowth = 8;
+/// A small result inherits the last few roundings of the operands that cancelled in it.
+constexpr double kOperandRoundings = 16;
+/// Results of one sign whose quartiles lie this far apart are small by nature, as from `exp`.
+constexpr double kWideRange = 1024;
+/// Assumed behind an array that comes without a trace: a large matrix product.
+constexpr double kUntracedOperations = 4096;
+/// Below this many terms a sum's rounding has no bias worth measuring.
+constexpr double kLongSum = 1024;
+/// From this many operations for each input, the terms of a sum may be products.
+constexpr double kProductOperations = 1.75;
+/// Other inputs than the user's may be ill-conditioned, as large arguments of `sin` are.
+constexpr double kLeastWidening = 4;
+constexpr double kMostWidening = 4096;
+
+int precision_of(Scalar scalar) {
+  return scalar == Scalar::F16 ? 11 : scalar == Scalar::F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+}
+
+/// A device may flush subnormal results to zero. Those of `half` are too large to give away.
+double underflow_of(Scalar scalar) {
+  return scalar == Scalar::F16 ? 0x1p-24 : scalar == Scalar::F32 ? FLT_MIN : DBL_MIN;
+}
+
+/// Finite values other than zero, from all over the lane.
+std::vector<double> sample_of(const Lane& lane, auto is_wanted) {
+  std::vector<double> values;
+  const auto take_every = [&](uint64_t step) {
+    values.clear();
+    for (uint64_t i = 0; i < lane.count && values.size() < 2 * kSampleSize; i += step) {
+      if (!is_wanted(i)) continue;
+      const auto value = static_cast<double>(lane[i]);
+      if (std::isfinite(value) && value != 0) values.push_back(value);
+    }
+  };
+  const uint64_t step = lane.count / kSampleSize | 1;
+  take_every(step);
+  if (values.size() < kFewOutputs && step > 1) take_every(1);
+  return values;
+}
+
+double quantile(std::vector<double> values, double share, auto measure) {
+  if (values.empty()) return 0;
+  std::ranges::transform(values, values.begin(), measure);
+  const auto nth = values.begin() + static_cast<ptrdiff_t>(share * values.size());
+  std::ranges::nth_element(values, nth);
+  return *nth;
+}
+
+double size_of_value(double value) { return std::abs(value); }
+
+/// The value of the lowest bit that is set.
+double last_bit(double value) {
+  int exponent = 0;
+  const auto digits =
+      static_cast<uint64_t>(std::ldexp(std::abs(std::frexp(value, &exponent)), DBL_MANT_DIG));
+  return std::ldexp(1.0, exponent - DBL_MANT_DIG + std::countr_zero(digits));
+}
+
+/// The size of the values that may have cancelled in a small output, judged by the other outputs.
+double spread_of(const std::vector<double>& outputs) {
+  const auto positive = std::ranges::count_if(outputs, [](double value) { return value > 0; });
+  const bool one_sign = positive == 0 || positive == std::ssize(outputs);
+  if (one_sign && quantile(outputs, 0.25, size_of_value) * kWideRange <
+                      quantile(outputs, 0.75, size_of_value)) {
+    return 0;
+  }
+  const double median = quantile(outputs, 0.5, std::identity());
+  return quantile(outputs, 0.75, [&](double value) { return std::abs(value - median); });
+}
+
+/// The relative error of a serial sum, in `T`, of the lane's first magnitudes or their squares.
+template <typename T>
+double serial_drift(const Lane& lane, uint64_t terms, bool squared) {
+  T rounded = 0;
+  long double exact = 0;
+  std::vector<double> block;
+  for (uint64_t first = 0; first < terms; first += kSampleSize) {
+    block.resize(std::min(kSampleSize, terms - first));
+    lane.load(first, block);
+    for (const double value : block) {
+      const auto term = static_cast<T>(squared ? value * value : std::abs(value));
+      rounded += term;
+      exact += term;
+    }
+  }
+  const auto drift = static_cast<double>(std::abs(rounded - exact) / exact);
+  return std::isfinite(drift) ? drift : 0;
+}
+
+struct InputFacts {
+  double size = 0;          ///< of a large input
+  double inexact_size = 0;  ///< the same, among inputs with so many digits that arithmetic rounds
+  double drift = 0;         ///< what a serial sum of them loses
+  bool multiplied = false;
+};
+
+InputFacts study_inputs(const ComparisonRequest& request, Scalar output, double operations,
+                        double for_each_output) {
+  constexpr int kSpareDigits = 4;
+  InputFacts facts;
+  uint64_t longest = 0;
+  for (const NamedArray& input : request.inputs) {
+    longest = std::max(longest, input.contents.count() * input.contents.element.fields.size());
+  }
+  facts.multiplied = operations >= kProductOperations * longest;
+  for (const auto& [name, input] : request.inputs) {
+    for (size_t field = 0; field < input.element.fields.size(); field++) {
+      const Lane lane(input, field);
+      if (!is_float(lane.scalar)) continue;
+      const std::vector<double> values = sample_of(lane, [](uint64_t) { return true; });
+      const double size = quantile(values, 0.75, size_of_value);
+      const double digits =
+          quantile(values, 0.5, [](double value) { return std::abs(value) / last_bit(value); });
+      facts.size = std::max(facts.size, size);
+      if (digits >= std::ldexp(1.0, precision_of(lane.scalar) - kSpareDigits)) {
+        facts.inexact_size = std::max(facts.inexact_size, size);
+      }
+      if (for_each_output < kLongSum) continue;
+      const auto terms = std::min(lane.count, static_cast<uint64_t>(for_each_output) + 1);
+      const auto drift = output == Scalar::F64 ? serial_drift<double> : serial_drift<float>;
+      facts.drift = std::max(facts.drift, drift(lane, terms, false));
+      if (facts.multiplied) facts.drift = std::max(facts.drift, drift(lane, terms, true));
+    }
+  }
+  return facts;
+}
+
+double operations_for_each_output(const ComparisonRequest& request, Scalar output,
+                                  double operations) {
+  const Footprint* stored =
+      request.expected.stored ? request.expected.stored : request.actual.stored;
+  // Frameworks add up `half` in `float`, and round once.
+  if (operations == 0 && !stored) return output == Scalar::F16 ? 1 : kUntracedOperations;
+  const Array& contents = request.actual.contents;
+  const double bytes = stored ? stored->bytes() : contents.bytes.size();
+  const double outputs = bytes / contents.element.size * contents.element.fields.size();
+  return std::max(1.0, operations / std::max(1.0, outputs));
+}
+
+}  // namespace
+
+Tolerance derive_tolerance(const ComparisonRequest& request, size_t field) {
+  const Lane actual(request.actual.contents, field);
+  const Lane expected(request.expected.contents, field);
+  const Scalar coarser = std::min(actual.scalar, expected.scalar);
+  const double rounding = std::ldexp(1.0, -precision_of(coarser));
+  const double operations = std::max(request.actual.operations, request.expected.operations);
+  const double for_each_output = operations_for_each_output(request, coarser, operations);
+  const double root = std::sqrt(for_each_output);
+  const InputFacts inputs = study_inputs(request, coarser, operations, for_each_output);
+
+  const auto is_output = [&](uint64_t i) { return is_expected(request, i, field); };
+  const std::vector<double> outputs = sample_of(expected, is_output);
+  double scale = spread_of(outputs);
+  if (outputs.size() < kFewOutputs && for_each_output > 1) {
+    const double term = inputs.size * (inputs.multiplied ? std::max(1.0, inputs.size) : 1);
+    scale = std::max(scale, term * root);
+  }
+  // Where every output comes of cancellation, their spread is small too. But they then end in
+  // zero bits, and the last bit that is set shows how large the operands were.
+  const double grain = std::max(quantile(outputs, 0.1, last_bit),
+                                quantile(sample_of(actual, is_output), 0.1, last_bit));
+  const double operand = inputs.inexact_size * std::max(1.0, inputs.inexact_size);
+  scale = std::max(scale, std::min(grain / rounding, operand));
+
+  const double widening =
+      request.subject.inputs.empty()
+          ? 1
+          : std::clamp(inputs.size * inputs.size, kLeastWidening, kMostWidening);
+  const auto few = [&](double roundings) {
+    return std::min(roundings * widening * rounding, kLoosestLibrary);
+  };
+  return {.absolute = (few(kOperandRoundings) + kMixedGrowth * root * rounding) * scale +
+                      underflow_of(coarser),
+          .relative = few(kLibraryRoundings) + kGrowth * (root * rounding + inputs.drift)};
+}
+
+}  // namespace toofast

@@ -1,0 +1,113 @@
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "tests/rules/arrays.hpp"
+
+// Real arithmetic in two orders, against the derived tolerance.
+#pragma STDC FP_CONTRACT OFF
+
+namespace toofast {
+namespace {
+
+using Terms = std::vector<float>;
+
+constexpr size_t kMillion = 1 << 20;
+
+Terms uniform_terms(size_t count, double low, double high, unsigned seed = 1) {
+  std::mt19937 random(seed);
+  return tabulate(count, [&](size_t) { return low + (high - low) * (random() * 0x1p-32); });
+}
+
+float serial_sum(std::span<const float> terms) {
+  return std::accumulate(terms.begin(), terms.end(), 0.0F);
+}
+
+float tree_sum(std::span<const float> terms) {
+  if (terms.size() <= 32) return serial_sum(terms);
+  return tree_sum(terms.first(terms.size() / 2)) + tree_sum(terms.subspan(terms.size() / 2));
+}
+
+bool agree(const Terms& actual, const Terms& expected, const Terms& input, uint64_t operations) {
+  ComparisonRequest request = request_for(actual, expected);
+  request.expected.operations = operations;
+  request.inputs = {{"in", array_of(input)}};
+  return !compare_arrays(request).wrong;
+}
+
+TEST(Tolerance, PassesAReorderedSumAndFailsOneThatDropsABlock) {
+  for (const double low : {-1.0, 0.0}) {
+    for (const unsigned seed : {1, 2, 3}) {
+      SCOPED_TRACE(testing::Message() << "from " << low << ", seed " << seed);
+      const Terms terms = uniform_terms(kMillion, low, 1, seed);
+      const float serial = serial_sum(terms);
+      EXPECT_TRUE(agree({tree_sum(terms)}, {serial}, terms, kMillion));
+      EXPECT_FALSE(agree({tree_sum(std::span(terms).subspan(256))}, {serial}, terms, kMillion));
+    }
+  }
+}
+
+TEST(Tolerance, PassesASumThatCancelsToNothing) {
+  Terms terms = uniform_terms(kMillion, -1, 1);
+  for (size_t i = 0; i < kMillion / 2; i++) terms[kMillion / 2 + i] = -terms[i];
+  EXPECT_TRUE(agree({tree_sum(terms)}, {serial_sum(terms)}, terms, kMillion));
+}
+
+TEST(Tolerance, PassesSumsWhoseRoundingIsBiased) {
+  const Terms tenths(kMillion, 0.1F);
+  EXPECT_TRUE(agree({tree_sum(tenths)}, {serial_sum(tenths)}, tenths, kMillion));
+  const Terms x = uniform_terms(kMillion, -1, 1);
+  const Terms squares = tabulate(kMillion, [&](size_t i) { return x[i] * x[i]; });
+  EXPECT_TRUE(agree({tree_sum(squares)}, {serial_sum(squares)}, x, 2 * kMillion));
+}
+
+TEST(Tolerance, PassesManyRowSumsAndFailsOneMissingTerm) {
+  constexpr size_t kRow = 256;
+  const Terms terms = uniform_terms(kMillion, -1, 1);
+  const auto rows = [&](auto sum, size_t length) {
+    return tabulate(kMillion / kRow,
+                    [&](size_t i) { return sum(std::span(terms).subspan(i * kRow, length)); });
+  };
+  EXPECT_TRUE(agree(rows(tree_sum, kRow), rows(serial_sum, kRow), terms, kMillion));
+  EXPECT_FALSE(agree(rows(tree_sum, kRow - 1), rows(serial_sum, kRow), terms, kMillion));
+}
+
+TEST(Tolerance, PassesFusedAgainstSeparateProductsThatCancel) {
+  constexpr size_t kCount = 1 << 14;
+  for (const auto [low, high] : {std::pair(-1.0, 1.0), {100.0, 100.1}, {-1e-3, 1e-3}}) {
+    const Terms x = uniform_terms(kCount + 3, low, high);
+    const Terms separate =
+        tabulate(kCount, [&](size_t i) { return x[i] * x[i + 1] - x[i + 2] * x[i + 3]; });
+    const Terms fused =
+        tabulate(kCount, [&](size_t i) { return std::fma(x[i], x[i + 1], -x[i + 2] * x[i + 3]); });
+    EXPECT_TRUE(agree(fused, separate, x, 3 * kCount)) << low;
+    EXPECT_TRUE(agree(separate, fused, x, 3 * kCount)) << low;
+  }
+}
+
+TEST(Tolerance, PassesAnotherLibraryAndFailsSmallElements) {
+  const Terms x = uniform_terms(4096, -20, 20);
+  const auto map = [&](auto function) {
+    return tabulate(x.size(), [&](size_t i) { return function(x[i]); });
+  };
+  const Terms right = map([](float v) { return std::exp(v); });
+  EXPECT_TRUE(agree(map([](float v) { return std::exp2(v * 1.442695F); }), right, x, x.size()));
+  EXPECT_FALSE(agree(map([](float v) { return v < -19 ? 0 : std::exp(v); }), right, x, x.size()));
+  EXPECT_TRUE(agree(map([](float v) { return v / (1 + std::exp(-2 * v)); }),
+                    map([](float v) { return v * (1 + std::tanh(v)) / 2; }), x, 4 * x.size()));
+  EXPECT_FALSE(agree(map([](float v) { return v * 1.01e-9F; }),
+                     map([](float v) { return v * 1e-9F; }), x, x.size()));
+}
+
+TEST(Tolerance, OfADoubleReferenceIsThatOfTheOutput) {
+  const auto differs = [](float actual) {
+    ComparisonRequest request = request_for({actual}, {});
+    request.expected.contents = array_of(std::vector{0.1}, Scalar::F64);
+    return compare_arrays(request).wrong.has_value();
+  };
+  EXPECT_FALSE(differs(0.1F));
+  EXPECT_TRUE(differs(0.10001F));
+}
+
+}  // namespace
+}  // namespace toofast
