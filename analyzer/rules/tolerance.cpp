@@ -30,6 +30,10 @@ constexpr double kUntracedOperations = 4096;
 constexpr double kLongSum = 1024;
 /// From this many operations for each input, the terms of a sum may be products.
 constexpr double kProductOperations = 1.75;
+/// One sum of random signs in a hundred ends this far below its typical size.
+constexpr double kUnluckySum = 64;
+/// A fused multiply-add keeps at least this much more of a product's low bits.
+constexpr double kFusedGrain = 16;
 /// Other inputs than the user's may be ill-conditioned, as large arguments of `sin` are.
 constexpr double kLeastWidening = 4;
 constexpr double kMostWidening = 4096;
@@ -63,7 +67,7 @@ std::vector<double> sample_of(const Lane& lane, auto is_wanted) {
 double quantile(std::vector<double> values, double share, auto measure) {
   if (values.empty()) return 0;
   std::ranges::transform(values, values.begin(), measure);
-  const auto nth = values.begin() + static_cast<ptrdiff_t>(share * values.size());
+  const auto nth = values.begin() + static_cast<ptrdiff_t>(share * (values.size() - 1));
   std::ranges::nth_element(values, nth);
   return *nth;
 }
@@ -90,23 +94,33 @@ double spread_of(const std::vector<double>& outputs) {
   return quantile(outputs, 0.75, [&](double value) { return std::abs(value - median); });
 }
 
+void for_each_value(const Lane& lane, uint64_t count, auto visit) {
+  std::vector<double> block;
+  for (uint64_t first = 0; first < count; first += kSampleSize) {
+    block.resize(std::min(kSampleSize, count - first));
+    lane.load(first, block);
+    std::ranges::for_each(block, visit);
+  }
+}
+
 /// The relative error of a serial sum, in `T`, of the lane's first magnitudes or their squares.
 template <typename T>
 double serial_drift(const Lane& lane, uint64_t terms, bool squared) {
   T rounded = 0;
   long double exact = 0;
-  std::vector<double> block;
-  for (uint64_t first = 0; first < terms; first += kSampleSize) {
-    block.resize(std::min(kSampleSize, terms - first));
-    lane.load(first, block);
-    for (const double value : block) {
-      const auto term = static_cast<T>(squared ? value * value : std::abs(value));
-      rounded += term;
-      exact += term;
-    }
-  }
+  for_each_value(lane, terms, [&](double value) {
+    const auto term = static_cast<T>(squared ? value * value : std::abs(value));
+    rounded += term;
+    exact += term;
+  });
   const auto drift = static_cast<double>(std::abs(rounded - exact) / exact);
   return std::isfinite(drift) ? drift : 0;
+}
+
+double sum_of(const Lane& lane) {
+  double sum = 0;
+  for_each_value(lane, lane.count, [&](double value) { sum += value; });
+  return sum;
 }
 
 struct InputFacts {
@@ -114,6 +128,7 @@ struct InputFacts {
   double inexact_size = 0;  ///< the same, among inputs with so many digits that arithmetic rounds
   double drift = 0;         ///< what a serial sum of them loses
   bool multiplied = false;
+  bool sum_cancels = false;  ///< an input adds up to far less than random signs would
 };
 
 InputFacts study_inputs(const ComparisonRequest& request, Scalar output, double operations,
@@ -138,6 +153,7 @@ InputFacts study_inputs(const ComparisonRequest& request, Scalar output, double 
         facts.inexact_size = std::max(facts.inexact_size, size);
       }
       if (for_each_output < kLongSum) continue;
+      facts.sum_cancels |= std::abs(sum_of(lane)) * kUnluckySum < size * std::sqrt(lane.count);
       const auto terms = std::min(lane.count, static_cast<uint64_t>(for_each_output) + 1);
       const auto drift = output == Scalar::F64 ? serial_drift<double> : serial_drift<float>;
       facts.drift = std::max(facts.drift, drift(lane, terms, false));
@@ -159,6 +175,32 @@ double operations_for_each_output(const ComparisonRequest& request, Scalar outpu
   return std::max(1.0, operations / std::max(1.0, outputs));
 }
 
+/// The size of the values that may have cancelled in an output.
+double cancelled_size(const ComparisonRequest& request, size_t field, const InputFacts& inputs,
+                      double for_each_output, double rounding) {
+  const auto is_output = [&](uint64_t i) { return is_expected(request, i, field); };
+  const std::vector<double> outputs = sample_of(Lane(request.expected.contents, field), is_output);
+  // What comes of cancellation ends in zero bits, and its last set bit shows the operands' size.
+  const double actual_grain =
+      quantile(sample_of(Lane(request.actual.contents, field), is_output), 0.1, last_bit);
+  const double expected_grain = quantile(outputs, 0.1, last_bit);
+  const auto [fine, coarse] = std::minmax(actual_grain, expected_grain);
+  // Whole numbers end in zero bits too, so only a side that fused them vouches for products.
+  const bool fused = for_each_output >= 2 && coarse >= kFusedGrain * fine;
+  double operand = inputs.inexact_size * (fused ? std::max(1.0, inputs.inexact_size) : 1);
+  double size = spread_of(outputs);
+  if (outputs.size() < kFewOutputs && for_each_output > 1) {
+    const double term = inputs.size * (inputs.multiplied ? std::max(1.0, inputs.size) : 1);
+    const double sum = term * std::sqrt(for_each_output);
+    const double largest = quantile(outputs, 1, size_of_value);
+    // A result far below a typical sum is more likely a mean than an accident.
+    const bool is_scaled = for_each_output >= kLongSum && !inputs.sum_cancels;
+    size = std::max(size, is_scaled ? std::min(sum, kUnluckySum * largest) : sum);
+    if (inputs.inexact_size > 0) operand = std::max(operand, sum);
+  }
+  return std::max(size, std::min(coarse / rounding, operand));
+}
+
 }  // namespace
 
 Tolerance derive_tolerance(const ComparisonRequest& request, size_t field) {
@@ -171,19 +213,7 @@ Tolerance derive_tolerance(const ComparisonRequest& request, size_t field) {
   const double root = std::sqrt(for_each_output);
   const InputFacts inputs = study_inputs(request, coarser, operations, for_each_output);
 
-  const auto is_output = [&](uint64_t i) { return is_expected(request, i, field); };
-  const std::vector<double> outputs = sample_of(expected, is_output);
-  double scale = spread_of(outputs);
-  if (outputs.size() < kFewOutputs && for_each_output > 1) {
-    const double term = inputs.size * (inputs.multiplied ? std::max(1.0, inputs.size) : 1);
-    scale = std::max(scale, term * root);
-  }
-  // Where every output comes of cancellation, their spread is small too. But they then end in
-  // zero bits, and the last bit that is set shows how large the operands were.
-  const double grain = std::max(quantile(outputs, 0.1, last_bit),
-                                quantile(sample_of(actual, is_output), 0.1, last_bit));
-  const double operand = inputs.inexact_size * std::max(1.0, inputs.inexact_size);
-  scale = std::max(scale, std::min(grain / rounding, operand));
+  const double scale = cancelled_size(request, field, inputs, for_each_output, rounding);
 
   const double widening =
       request.subject.inputs.empty()

@@ -31,6 +31,16 @@ const std::vector<Pitfall> kPitfalls{
     {"miscounted-bytes", "error", "misleading", "--bytes 128KiB --time 20us"},
     {"strided-access", "note:8", "plausible", "--bytes 128KiB --time 20us"},
     {"constant-output", "note:4", "plausible", "--bytes 128KiB --time 20us"},
+    {"out-of-bounds", "error:4", "wrong", "--buffer in=16384"},
+    {"data-race", "error:3", "wrong", "--buffer counts=16:zero"},
+    {"barrier-divergence", "error:7", "wrong", "--local 64 --arg n=1000"},
+    {"uninitialized-read", "error:5", "wrong", "--local 64"},
+    {"kernel-timeout", "error:3", "wrong", "--global 4 --local 1 --buffer turn=1:zero"},
+    {"wrong-output", "error:5", "wrong", "--reference reference"},
+    {"unwritten-output", "error:4", "wrong", "--reference reference --arg n=1003"},
+    {"modified-input", "error:4", "wrong", "--reference reference"},
+    {"weak-check", "error", "misleading", "--reference reference --atol 0.01",
+     "--reference reference"},
 };
 
 class Pitfalls : public ToofastProcess, public testing::WithParamInterface<size_t> {
@@ -64,7 +74,12 @@ TEST_P(Pitfalls, GuiltyIsAccusedAndItsTwinIsNot) {
 
   const nlohmann::json repaired = check(pitfall.rule, "repaired", pitfall.repaired_flags);
   EXPECT_EQ(repaired.at("verdict"), "plausible");
-  EXPECT_THAT(findings_in(repaired), testing::IsEmpty());
+  // Without a claim, a twin may have notes on its traffic, as any stencil or histogram does.
+  std::vector<std::string> left = findings_in(repaired);
+  if (!repaired.at("claim").at("bytes").is_number()) {
+    std::erase_if(left, [](const std::string& found) { return found.find(" note") != found.npos; });
+  }
+  EXPECT_THAT(left, testing::IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Gallery, Pitfalls, testing::Range<size_t>(0, kPitfalls.size()),

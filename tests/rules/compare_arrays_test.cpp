@@ -91,6 +91,23 @@ TEST(OutputRules, PoisonThatIsStillThereIsUnwrittenAndNotAlsoWrong) {
   EXPECT_THAT(findings_of({request}), ElementsAre("error unwritten-output:2"));
 }
 
+TEST(OutputRules, AMismatchIsPinned) {
+  ComparisonRequest request = request_for(Floats{1, 4, 6, 8}, {1, 2, 3, 4});
+  request.atol = 0.5;
+  const Finding finding = judge({.comparisons = {compare_arrays(request)}}).findings.at(0);
+  EXPECT_EQ(finding.message, "3 of the 4 elements of `out` differ from `reference`");
+  EXPECT_THAT(finding.notes, ElementsAre("first: [1] is 4, not 2: off by 2, where 0.5 would pass",
+                                         "worst: [3] is 8, not 4: off by 4, where 0.5 would pass",
+                                         "only the tail: the last 3",
+                                         "they are 2 times the expected values"));
+}
+
+TEST(OutputRules, AFillThatMakesTheAnswerConstantIsAWeakCheck) {
+  Invented kernel = copy_of(64 * kMB);
+  kernel.evidence.constant_by_fill = {{"out", "2"}};
+  EXPECT_THAT(kernel.findings(), ElementsAre("error weak-check"));
+}
+
 TEST(OutputRules, OneFindingForAllSeeds) {
   const ComparisonRequest first = request_for(Floats{1, 2}, {1, 3});
   ComparisonRequest second = first;

@@ -53,6 +53,22 @@ TEST(Tolerance, PassesASumThatCancelsToNothing) {
   EXPECT_TRUE(agree({tree_sum(terms)}, {serial_sum(terms)}, terms, kMillion));
 }
 
+TEST(Tolerance, FailsAMeanThatDropsATenth) {
+  for (const double low : {-1.0, 0.0}) {
+    const Terms terms = uniform_terms(kMillion, low, 1);
+    const float mean = serial_sum(terms) / kMillion;
+    EXPECT_TRUE(agree({tree_sum(terms) / kMillion}, {mean}, terms, kMillion));
+    EXPECT_FALSE(agree({0.9F * mean}, {mean}, terms, kMillion));
+  }
+}
+
+TEST(Tolerance, FailsWholeNumbersThatAreOffByOne) {
+  const Terms x = uniform_terms(4096, 0, 4000);
+  EXPECT_FALSE(agree(tabulate(x.size(), [&](size_t i) { return std::ceil(x[i] / 2); }),
+                     tabulate(x.size(), [&](size_t i) { return std::floor(x[i] / 2); }), x,
+                     2 * x.size()));
+}
+
 TEST(Tolerance, PassesSumsWhoseRoundingIsBiased) {
   const Terms tenths(kMillion, 0.1F);
   EXPECT_TRUE(agree({tree_sum(tenths)}, {serial_sum(tenths)}, tenths, kMillion));
