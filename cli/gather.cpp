@@ -55,10 +55,12 @@ void gather_kernel(const Attempt& attempt, Device* device, Evidence& evidence) {
   TraceOptions options = attempt.tracing;
   options.keep_contents = device != nullptr || validation.is_asked();
   kernel.trace = trace_in_stage(attempt, Stage::Tracing, kernel, kernel.plan, options);
-  trace_reference(attempt, /*keep_contents=*/device == nullptr, validation, evidence);
   if (device != nullptr) {
+    trace_reference(attempt, /*keep_contents=*/false, validation, evidence);
     try_on_device(attempt, *device, kernel, validation, evidence);
   } else {
+    if (kernel.is_fully_traced())
+      trace_reference(attempt, /*keep_contents=*/true, validation, evidence);
     try_in_tracer(attempt, kernel, validation, evidence);
   }
   evidence.plan = std::move(kernel.plan);

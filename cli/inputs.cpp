@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/tracer/pages.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
@@ -105,9 +106,11 @@ Array initial_contents(const Buffer& buffer, uint64_t seed) {
   if (buffer.fill.kind == Fill::Kind::Bytes) {
     return {buffer.element, *buffer.fill.bytes, buffer.fill.bytes};
   }
-  const auto bytes = std::make_shared<std::vector<std::byte>>(*buffer.count * buffer.element.size);
-  fill_elements(buffer, seed, 0, *bytes);
-  return {buffer.element, *bytes, bytes};
+  const uint64_t size = *buffer.count * buffer.element.size;
+  const auto pages = std::make_shared<Pages>(size, Pages::Use::Dense);
+  const std::span bytes(pages->data(), size);
+  fill_elements(buffer, seed, 0, bytes);
+  return {buffer.element, bytes, pages};
 }
 
 std::optional<Inputs> reseeded(Inputs inputs) {

@@ -164,10 +164,11 @@ void Validator::save(const Execution& actual) const {
     write_npy(path, produced.contents);
     if (own.named(name).buffer.fill.kind != Fill::Kind::Poison) continue;
     if (const uint64_t untouched = count_untouched(produced)) {
-      complain("note", fmt::format("{} holds poison in the {} of {} elements that the kernel does "
-                                   "not write; --buffer {}=:zero would leave zeros",
-                                   path, format_count(untouched),
-                                   format_count(produced.contents.count()), name));
+      const uint64_t count = produced.contents.count();
+      complain("note",
+               fmt::format("{} holds poison in the {} of {} elements that the kernel does "
+                           "not write; a fill, as in --buffer {}={}:zero, takes its place",
+                           path, format_count(untouched), format_count(count), name, count));
     }
   }
 }

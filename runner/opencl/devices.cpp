@@ -39,7 +39,7 @@ std::vector<std::string> vendor_macros(const cl::Device& device) {
     return {fmt::format("POCL_DEVICE_ADDRESS_BITS={}", device.getInfo<CL_DEVICE_ADDRESS_BITS>())};
   }
   switch (device.getInfo<CL_DEVICE_VENDOR_ID>()) {
-    case kNvidiaVendor: return {"__NV_CL_C_VERSION=120"};
+    case kNvidiaVendor: return {fmt::format("__NV_CL_C_VERSION={}", version_number(device))};
     case kAmdVendor: return {"__AMDGPU__"};
     default: return {};
   }

@@ -66,6 +66,18 @@ TEST_F(OnDevice, LaunchesShareBuffersAndGetTheirArgumentsAndShape) {
   EXPECT_EQ(last_element_after(plan), 644);
 }
 
+TEST_F(OnDevice, EachRoundStartsFromAKeptBufferAndArraysOutliveLaterReads) {
+  const Plan plan = plan_of(kIncrement);
+  Session session;
+  session.load(choose_device(session.devices(), ""), plan);
+  const Array before = session.read(0);
+  session.keep(0);
+  session.run_first(plan.launches, kAmpleSeconds);
+  session.run(plan.launches, 5, kAmpleSeconds);
+  EXPECT_EQ(load_scalar(Scalar::I32, session.read(0).bytes.data()), 1);
+  EXPECT_EQ(load_scalar(Scalar::I32, before.bytes.data()), 0);
+}
+
 TEST_F(OnDevice, FillsABufferOfManyPiecesAsTheHostDoes) {
   Plan plan = plan_of(kIncrement);
   plan.buffers[0].count = 3'000'001;
