@@ -35,7 +35,7 @@ const std::vector<Pitfall> kPitfalls{
     {"data-race", "error:3", "wrong", "--buffer counts=16:zero"},
     {"barrier-divergence", "error:7", "wrong", "--local 64 --arg n=1000"},
     {"uninitialized-read", "error:5", "wrong", "--local 64"},
-    {"kernel-timeout", "error:3", "wrong", "--global 4 --local 1 --buffer turn=1:zero"},
+    {"kernel-timeout", "error:4", "wrong", "--buffer words=16384:iota"},
     {"wrong-output", "error:5", "wrong", "--reference reference"},
     {"unwritten-output", "error:4", "wrong", "--reference reference --arg n=1003"},
     {"modified-input", "error:4", "wrong", "--reference reference"},
