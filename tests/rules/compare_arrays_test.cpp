@@ -96,10 +96,10 @@ TEST(OutputRules, AMismatchIsPinned) {
   request.atol = 0.5;
   const Finding finding = judge({.comparisons = {compare_arrays(request)}}).findings.at(0);
   EXPECT_EQ(finding.message, "3 of the 4 elements of `out` differ from `reference`");
-  EXPECT_THAT(finding.notes, ElementsAre("first: [1] is 4, not 2: off by 2, where 0.5 would pass",
-                                         "worst: [3] is 8, not 4: off by 4, where 0.5 would pass",
-                                         "only the tail: the last 3",
-                                         "they are 2 times the expected values"));
+  EXPECT_THAT(finding.notes,
+              ElementsAre("first: [1] is 4, not 2: off by 2, where 0.5 would pass",
+                          "worst: [3] is 8, not 4: off by 4, where 0.5 would pass",
+                          "only the tail: the last 3", "they are 2 times the expected values"));
 }
 
 TEST(OutputRules, AFillThatMakesTheAnswerConstantIsAWeakCheck) {
