@@ -85,7 +85,13 @@ void try_on_device(const Attempt& attempt, Device& device, Specimen& kernel,
   const Known<Inputs> own = inputs_for_device(kernel, validation);
   if (!own) {
     evidence.timing = Missing{own.reason()};
-    try_in_tracer(attempt, kernel, validation, evidence);
+    if (kernel.trace || opaque_parameter(kernel.plan)) {
+      try_in_tracer(attempt, kernel, validation, evidence);
+    } else if (validation.is_asked()) {
+      forgo(validation, own.reason(), evidence);
+    } else {
+      evidence.skipped.push_back({"device run", own.reason()});
+    }
     return;
   }
   const Machine machine = std::bind_front(execute_on_device, std::cref(attempt), std::ref(device));

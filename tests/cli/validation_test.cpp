@@ -184,6 +184,15 @@ TEST_F(Validating, RefusesWhatCannotWork) {
             "FILE.npy\n");
 }
 
+TEST_F(Validating, WithoutATraceTheDeviceStillComparesBuffersThatHaveCounts) {
+  write("opaque.cl",
+        "kernel void k(global float* x, global float* y) { __asm__ volatile(\"// a comment\"); *y "
+        "= 3 * *x; }");
+  const std::string line = "run opaque.cl --global 1 --format json --reference k.cl:twice";
+  EXPECT_THAT(toofast(line).out, HasSubstr("'x' needs --buffer x=COUNT"));
+  EXPECT_THAT(errors(toofast(line + " --buffer x=1 --buffer y=1")), ElementsAre("wrong-output"));
+}
+
 TEST_F(Validating, ACounterIsRestoredBetweenSamples) {
   write("push.cl",
         "kernel void k(global int* n, global int* out) {\n"
