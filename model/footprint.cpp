@@ -82,4 +82,16 @@ Footprint Footprint::widened(uint32_t shift) const {
   return wide;
 }
 
+Footprint Footprint::partly_covered(uint32_t shift) const {
+  if (shift <= shift_) return {};
+  Footprint gaps = *this;
+  for (uint64_t& word : gaps.bits_) word = ~word;
+  gaps = gaps.widened(shift);
+  const Footprint touched = widened(shift);
+  for (size_t word = 0; word < gaps.bits_.size(); ++word) gaps.bits_[word] &= touched.bits_[word];
+  Footprint partly;
+  partly.add(gaps);
+  return partly;
+}
+
 }  // namespace toofast

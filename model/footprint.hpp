@@ -19,6 +19,8 @@ class Footprint {
   bool contains(uint64_t offset) const;
   /// The same set, widened to whole blocks of 2^shift bytes.
   Footprint widened(uint32_t shift) const;
+  /// The blocks of 2^shift bytes of which the set holds some bytes, but not all.
+  Footprint partly_covered(uint32_t shift) const;
 
  private:
   std::vector<uint64_t> bits_;  ///< the last word is never zero

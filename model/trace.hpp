@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/array.hpp"
+#include "model/claim.hpp"
 #include "model/fault.hpp"
 #include "model/footprint.hpp"
 #include "model/source.hpp"
@@ -61,6 +63,13 @@ struct Site {
   std::optional<double> sector_use;
 };
 
+/// The bytes that a GPU's memory moves for some accesses, if its cache serves every repeat: 64 for
+/// each line read, 32 for each sector written, and 32 more to fill a sector that is partly written.
+struct Transfers {
+  uint64_t read = 0;
+  uint64_t written = 0;
+};
+
 /// One for each buffer of the plan, in its order; then the program's own tables.
 struct BufferTrace {
   std::string name;
@@ -70,16 +79,12 @@ struct BufferTrace {
   Traffic loads;
   Traffic stores;
   Traffic total;
+  Transfers predicted;
   /// Where two or more elements are written and all end up the same: that value, as text.
   std::optional<std::string> constant_output;
   Footprint stored;  ///< the bytes that the source, as written, stores to
   /// All `count` elements after the last launch, where they were asked for and no sample was taken.
   std::optional<Array> contents;
-};
-
-struct LineTrace {
-  Location where;  ///< without a column
-  Traffic traffic;
 };
 
 /// Floating-point operations. A multiply-add is two.
@@ -88,10 +93,18 @@ struct Operations {
   uint64_t executed = 0;
 };
 
+struct LineTrace {
+  Location where;  ///< without a column
+  Traffic traffic;
+  /// An operation that the optimizer lifts out of a loop loses its line, and is executed on none.
+  Operations operations;
+};
+
 struct Trace {
   uint64_t work_items = 0;
   Traffic traffic;
   Operations operations;
+  std::map<Precision, Operations> operations_by_precision;  ///< of those that occur
   std::vector<BufferTrace> buffers;
   std::vector<Site> sites;       ///< in source order
   std::vector<LineTrace> lines;  ///< in source order

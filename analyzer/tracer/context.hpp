@@ -57,7 +57,7 @@ struct Context {
   uint64_t global_size[3] = {};
   uint64_t local_size[3] = {};
   uint64_t group_count[3] = {};
-  uint64_t operations[3] = {};  ///< by `OperationWidth`
+  uint64_t* block_runs = nullptr;
   const std::byte* const* arguments = nullptr;
   Executor* executor = nullptr;
 };

@@ -54,7 +54,9 @@ Executor::Executor(const BoundLaunch& launch, Inspector* inspector)
       inspector_(inspector),
       ports_(map_.routes.size()),
       touched_(launch.sites.size()),
-      logs_(map_.routes.size()) {
+      logs_(map_.routes.size()),
+      block_runs_(map_.blocks * sizeof(uint64_t)) {
+  context_.block_runs = block_runs_.data<uint64_t>();
   context_.ports = ports_.data();
   context_.arguments = launch.arguments.data();
   context_.executor = this;

@@ -44,7 +44,7 @@ class alignas(kLargestAlignment) Executor {
   const std::vector<Port>& ports() const { return ports_; }
   const std::vector<Touched>& touched() const { return touched_; }
   const std::vector<AddressLog>& logs() const { return logs_; }
-  const uint64_t* operations() const { return context_.operations; }
+  uint64_t runs_of(uint32_t block) const { return context_.block_runs[block]; }
 
  private:
   uint64_t item_number() const;
@@ -66,6 +66,7 @@ class alignas(kLargestAlignment) Executor {
   std::vector<Touched> touched_;
   std::vector<AddressLog> logs_;
   std::vector<const Shadow*> shadows_;
+  Pages block_runs_;  ///< on pages of its own, so that threads share no cache line
   Pages scratch_;
   std::exception_ptr failure_;
 };

@@ -48,9 +48,7 @@ uint64_t toofast_query(Context* context, Query query, uint32_t dimension) {
   return context->dimensions;
 }
 
-void toofast_operations(Context* context, OperationWidth width, uint64_t count) {
-  context->operations[static_cast<size_t>(width)] += count;
-}
+void toofast_block(Context* context, uint32_t block) { ++context->block_runs[block]; }
 
 void toofast_stop(Context* context, uint32_t stop, uint32_t fence_flags) {
   context->item->stop = stop;

@@ -27,9 +27,16 @@ void extend(const Traffic& half, Traffic& full, double steps, const Traffic& mos
   full.working_set = std::min(extend(half.working_set, full.working_set, steps), most.working_set);
 }
 
+void extend(const Operations& half, Operations& full, double steps) {
+  full = {extend(half.requested, full.requested, steps),
+          extend(half.executed, full.executed, steps)};
+}
+
 void extend(const BufferTrace& half, BufferTrace& full, double steps) {
   const uint64_t bytes = full.count * full.element.size;
   const uint64_t lines = round_up(bytes, uint64_t{1} << kLargestGranuleShift);
+  full.predicted = {std::min(extend(half.predicted.read, full.predicted.read, steps), lines),
+                    std::min(extend(half.predicted.written, full.predicted.written, steps), lines)};
   extend(half.loads, full.loads, steps, {.distinct = bytes, .working_set = lines});
   extend(half.stores, full.stores, steps, {.distinct = bytes, .working_set = lines});
   extend(half.total, full.total, steps,
@@ -38,9 +45,9 @@ void extend(const BufferTrace& half, BufferTrace& full, double steps) {
 
 /// Nothing, where the half sample never came to that place.
 template <typename T, typename Same>
-Traffic traffic_of(const std::vector<T>& list, Same same) {
+T entry_in(const std::vector<T>& list, Same same) {
   const auto found = std::ranges::find_if(list, same);
-  return found == list.end() ? Traffic{} : found->traffic;
+  return found == list.end() ? T{} : *found;
 }
 
 }  // namespace
@@ -62,8 +69,12 @@ Trace extrapolate(const Trace& half, Trace full, const Sample& sample) {
   const double steps = static_cast<double>(sample.groups - sample.size()) /
                        static_cast<double>(sample.size() - half_size);
 
-  full.operations = {extend(half.operations.requested, full.operations.requested, steps),
-                     extend(half.operations.executed, full.operations.executed, steps)};
+  extend(half.operations, full.operations, steps);
+  for (auto& [precision, operations] : full.operations_by_precision) {
+    const auto earlier = half.operations_by_precision.find(precision);
+    extend(earlier != half.operations_by_precision.end() ? earlier->second : Operations{},
+           operations, steps);
+  }
   full.traffic = {};
   for (size_t i = 0; i < full.buffers.size(); ++i) {
     extend(half.buffers[i], full.buffers[i], steps);
@@ -75,12 +86,14 @@ Trace extrapolate(const Trace& half, Trace full, const Sample& sample) {
              other.direction == site.direction;
     };
     const BufferTrace& buffer = full.buffers[site.buffer];
-    extend(traffic_of(half.sites, same), site.traffic, steps,
+    extend(entry_in(half.sites, same).traffic, site.traffic, steps,
            site.direction == Direction::Load ? buffer.loads : buffer.stores);
   }
   for (LineTrace& line : full.lines) {
     const auto same = [&](const LineTrace& other) { return other.where == line.where; };
-    extend(traffic_of(half.lines, same), line.traffic, steps, full.traffic);
+    const LineTrace earlier = entry_in(half.lines, same);
+    extend(earlier.traffic, line.traffic, steps, full.traffic);
+    extend(earlier.operations, line.operations, steps);
   }
   full.sampled_share = static_cast<double>(sample.size()) / static_cast<double>(sample.groups);
   return full;

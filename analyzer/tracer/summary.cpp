@@ -70,6 +70,15 @@ LineTrace& line_entry(Trace& trace, const Location& where) {
       trace.lines, where, [](const LineTrace& line) { return line.where; }, LineTrace{where});
 }
 
+void add_operations(Trace& trace, const Tally& tally, uint64_t Operations::* count) {
+  for (const auto& [key, operations] : tally.operations) {
+    const auto& [line, precision] = key;
+    trace.operations.*count += operations;
+    trace.operations_by_precision[precision].*count += operations;
+    if (line.line != 0) line_entry(trace, line).operations.*count += operations;
+  }
+}
+
 Removal removal_of(const Site& site, std::span<const HostKernel> kernels) {
   for (const HostKernel& kernel : kernels) {
     const auto found = kernel.removals.find({site.where, site.direction});
@@ -81,8 +90,9 @@ Removal removal_of(const Site& site, std::span<const HostKernel> kernels) {
 }  // namespace
 
 Trace summarize_raw(const Plan& plan, const Memory& memory, const Tally& raw) {
-  Trace trace{.operations = {.requested = raw.operations}, .faults = root_causes(raw.faults)};
+  Trace trace{.faults = root_causes(raw.faults)};
   for (const Launch& launch : plan.launches) trace.work_items += launch.range.work_items();
+  add_operations(trace, raw, &Operations::requested);
   const BufferTally untouched;
   for (size_t number = 0; number < memory.size(); ++number) {
     const auto tally = raw.buffers.find(number);
@@ -100,13 +110,14 @@ Trace summarize_raw(const Plan& plan, const Memory& memory, const Tally& raw) {
 void add_optimized(Trace& trace, const Tally& optimized, std::span<const HostKernel> kernels) {
   // A table that only the optimizer made has no entry, and is no traffic of the user's.
   const auto is_users = [&](size_t buffer) { return buffer < trace.buffers.size(); };
-  trace.operations.executed = optimized.operations;
+  add_operations(trace, optimized, &Operations::executed);
   for (const auto& [number, tally] : optimized.buffers) {
     if (!is_users(number)) continue;
     BufferTrace& buffer = trace.buffers[number];
     set_executed(buffer.loads, tally.loads);
     set_executed(buffer.stores, tally.stores);
     set_executed(buffer.total, both_directions(tally));
+    buffer.predicted = tally.predicted;
   }
   trace.traffic = {};
   for (const BufferTrace& buffer : trace.buffers) trace.traffic += buffer.total;

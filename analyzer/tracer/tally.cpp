@@ -1,6 +1,6 @@
 #include "analyzer/tracer/tally.hpp"
 
-#include <numeric>
+#include <bit>
 
 namespace toofast {
 namespace {
@@ -74,6 +74,23 @@ void gather_footprints(const BoundLaunch& launch, const LaunchRun& run,
   }
 }
 
+void gather_operations(const BoundLaunch& launch, const LaunchRun& run, Tally& tally) {
+  for (const Arithmetic& arithmetic : launch.kernel.map.arithmetic) {
+    uint64_t runs = 0;
+    for (const Executor& executor : run.executors) runs += executor.runs_of(arithmetic.block);
+    if (runs > 0)
+      tally.operations[{arithmetic.line, arithmetic.precision}] += runs * arithmetic.operations;
+  }
+}
+
+void predict_transfers(const Footprint& loaded, const Footprint& stored, Transfers& transfers) {
+  constexpr uint32_t kSectorShift = std::countr_zero(kSectorBytes);
+  Footprint read = loaded.widened(kLargestGranuleShift);
+  read.add(stored.partly_covered(kSectorShift));
+  transfers.read += read.bytes();
+  transfers.written += stored.widened(kSectorShift).bytes();
+}
+
 }  // namespace
 
 uint64_t Amount::working_set() const {
@@ -110,9 +127,13 @@ void Tally::add(const BoundLaunch& launch, const LaunchRun& run) {
     (loads ? buffer.loaded : buffer.stored).add(part.touched);
   }
 
-  for (const Executor& executor : run.executors) {
-    operations = std::accumulate(executor.operations(), executor.operations() + 3, operations);
+  if (launch.copy == Copy::Optimized) {
+    for (auto& [number, buffer] : buffers) {
+      predict_transfers(buffer_parts[{number, Direction::Load}].touched,
+                        buffer_parts[{number, Direction::Store}].touched, buffer.predicted);
+    }
   }
+  gather_operations(launch, run, *this);
   if (run.inspector)
     faults.insert(faults.end(), run.inspector->faults().begin(), run.inspector->faults().end());
 }

@@ -39,6 +39,7 @@ struct BufferTally {
   Amount stores;
   Footprint loaded;
   Footprint stored;
+  Transfers predicted;
 };
 
 /// What one copy of the kernels did in one run of the plan.
@@ -46,7 +47,7 @@ struct Tally {
   std::map<SiteKey, SiteTally> sites;
   std::map<Location, Amount> lines;
   std::map<size_t, BufferTally> buffers;
-  uint64_t operations = 0;
+  std::map<std::pair<Location, Precision>, uint64_t> operations;  ///< by line
   std::vector<Fault> faults;
 
   void add(const BoundLaunch& launch, const LaunchRun& run);

@@ -138,6 +138,47 @@ TEST(Traffic, IsTheSameOnAnyNumberOfThreads) {
   EXPECT_EQ(on(1), on(7));
 }
 
+TEST(Traffic, CountsOperationsByLineAndPrecision) {
+  const Trace trace = trace_source(R"(kernel void k(global float2* a, global double* b) {
+    size_t i = get_global_id(0);
+    a[i] = a[i] * a[i] + 1;
+    double unused = b[i] / 3;
+    b[i] += 1;
+  })");
+  EXPECT_EQ(trace.operations_by_precision.at(Precision::Fp32).executed, 256 * 4);
+  EXPECT_EQ(trace.operations_by_precision.at(Precision::Fp64).requested, 256 * 2);
+  EXPECT_EQ(trace.operations_by_precision.at(Precision::Fp64).executed, 256);
+  EXPECT_EQ(trace.lines[1].operations.requested, 256);
+  EXPECT_EQ(trace.lines[1].operations.executed, 0);
+}
+
+// The figures are an H100's counters for buffers of 1 GiB: see docs/tracer.md.
+TEST(Traffic, PredictsWhatAGpusMemoryMoves) {
+  struct Counted {
+    uint64_t stride;
+    double read;
+    double written;
+  };
+  constexpr uint64_t kElements = 1 << 14;
+  constexpr double kGigabytesForEachByte = (1 << 30) / (4.0 * kElements) / 1e9;
+  for (const Counted& counted :
+       {Counted{1, 2.15, 1.06}, Counted{2, 3.22, 1.07}, Counted{8, 3.21, 1.07},
+        Counted{16, 2.68, 0.533}, Counted{32, 1.34, 0.266}}) {
+    const Trace trace = trace_source(
+        R"(kernel void k(global float* x, global float* y, global float* z, int s) {
+      size_t i = get_global_id(0) * s;
+      x[i] = y[i] + z[i];
+    })",
+        {.global = {kElements / counted.stride, 1, 1}, .values = {{"s", counted.stride}}});
+    Transfers all;
+    for (const BufferTrace& buffer : trace.buffers) {
+      all = {all.read + buffer.predicted.read, all.written + buffer.predicted.written};
+    }
+    EXPECT_NEAR(all.read * kGigabytesForEachByte / counted.read, 1, 0.015) << counted.stride;
+    EXPECT_NEAR(all.written * kGigabytesForEachByte / counted.written, 1, 0.015) << counted.stride;
+  }
+}
+
 TEST(Traffic, DivisionByZeroDoesNotTrap) {
   const Trace trace = trace_source(R"(kernel void k(global const int* zero, global int* out) {
     int d = zero[0];

@@ -39,8 +39,6 @@ enum class Query : uint32_t {
   Dimensions,
 };
 
-enum class OperationWidth : uint32_t { Half, Single, Double };
-
 extern "C" {
 // Each returns the host address to use in place of the kernel's pointer.
 std::byte* toofast_global(Context* context, uint32_t route, uint64_t offset, uint32_t granules,
@@ -56,7 +54,8 @@ std::byte* toofast_slow_access(Context* context, uint32_t route, uint64_t offset
 
 const std::byte* toofast_argument(Context* context, uint32_t parameter);
 uint64_t toofast_query(Context* context, Query query, uint32_t dimension);
-void toofast_operations(Context* context, OperationWidth width, uint64_t count);
+/// Counts one run through a block that has arithmetic.
+void toofast_block(Context* context, uint32_t block);
 /// Says where the work-item is about to suspend or to return.
 void toofast_stop(Context* context, uint32_t stop, uint32_t fence_flags);
 /// Polled in every loop; the work-item returns at once unless this is 0.

@@ -16,7 +16,7 @@ KernelMap instrument(llvm::Function& kernel, Copy copy) {
   const std::vector<BackEdge> back_edges = survey_loops(kernel, survey);
 
   WorkItem item(kernel, survey.map);
-  count_operations(item);
+  count_operations(item, survey.map);
   watch_loops(item, back_edges);
   redirect_accesses(item, survey, copy == Copy::Raw);
   replace_work_item_functions(item);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analyzer/compiler/host/hooks.hpp"
+#include "model/claim.hpp"
 #include "model/fault.hpp"
 #include "model/source.hpp"
 
@@ -66,11 +67,21 @@ struct Stop {
   Location where;
 };
 
+/// The floating-point operations of one line, each time that one block runs.
+struct Arithmetic {
+  uint32_t block = 0;
+  Location line;
+  Precision precision = Precision::Fp32;
+  uint64_t operations = 0;
+};
+
 struct KernelMap {
   std::vector<Region> regions{Region{}};  ///< from `kNullRegion`
   std::vector<Access> accesses;
   std::vector<Route> routes;
   std::vector<Stop> stops{Stop{}};  ///< from `kEndStop`
+  std::vector<Arithmetic> arithmetic;
+  uint32_t blocks = 0;
   uint64_t private_bytes = 0;
   bool suspends = false;  ///< the kernel is a coroutine
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analyzer/compiler/host/passes.hpp"
+#include "analyzer/compiler/lowering.hpp"
 
 namespace toofast {
 namespace {
@@ -23,27 +24,29 @@ uint64_t operations_in_one_lane(const llvm::Instruction& instruction) {
   }
 }
 
-OperationWidth width_of(const llvm::Type& scalar) {
-  if (scalar.isDoubleTy()) return OperationWidth::Double;
-  return scalar.isFloatTy() ? OperationWidth::Single : OperationWidth::Half;
+Precision precision_of(const llvm::Type& scalar) {
+  if (scalar.isDoubleTy()) return Precision::Fp64;
+  return scalar.isFloatTy() ? Precision::Fp32 : Precision::Fp16;
 }
 
 }  // namespace
 
-void count_operations(WorkItem& item) {
+void count_operations(WorkItem& item, KernelMap& map) {
   for (llvm::BasicBlock& block : item.function()) {
-    std::map<OperationWidth, uint64_t> counts;
+    std::map<std::pair<Location, Precision>, uint64_t> counts;
     for (const llvm::Instruction& instruction : block) {
       const uint64_t each = operations_in_one_lane(instruction);
       if (each == 0) continue;
+      const Location where = location_of(instruction);
       const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());
-      counts[width_of(*instruction.getType()->getScalarType())] +=
+      counts[{{where.file, where.line}, precision_of(*instruction.getType()->getScalarType())}] +=
           each * (vector != nullptr ? vector->getNumElements() : 1);
     }
+    if (counts.empty()) continue;
+    for (const auto& [key, count] : counts)
+      map.arithmetic.push_back({map.blocks, key.first, key.second, count});
     llvm::IRBuilder<> builder(block.getTerminator());
-    for (const auto& [width, count] : counts) {
-      item.hook(builder, "toofast_operations", builder.getVoidTy(), width, count);
-    }
+    item.hook(builder, "toofast_block", builder.getVoidTy(), map.blocks++);
   }
 }
 

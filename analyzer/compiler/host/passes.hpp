@@ -43,7 +43,7 @@ struct BackEdge {
 
 std::vector<BackEdge> survey_loops(llvm::Function& kernel, Survey& survey);
 
-void count_operations(WorkItem& item);
+void count_operations(WorkItem& item, KernelMap& map);
 void watch_loops(WorkItem& item, const std::vector<BackEdge>& back_edges);
 void redirect_accesses(WorkItem& item, const Survey& survey, bool watch_races);
 /// Ids, sizes, barriers, fences and `printf`.
