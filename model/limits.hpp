@@ -24,6 +24,7 @@ struct Limits {
   Known<Limit> bytes_per_second = Missing{"no --device or --peak was given"};
   Known<Limit> cache_bytes = Missing{"no --device or --cache was given"};  ///< the last level
   Known<Limit> fp32_per_second = Missing{"no --device or --peak-flops was given"};
+  std::string architecture;  ///< as LLVM names it: "gfx1012", "sm_90"; may be empty
 };
 
 }  // namespace toofast

@@ -7,7 +7,7 @@ toofast_library(protocol SOURCES protocol.cpp USES toofast_model)
 target_link_libraries(toofast_protocol PRIVATE cereal::cereal)
 
 add_executable(toofast-opencl
-  cuda_limits.cpp host_cache.cpp
+  clock_rate.cpp cuda_limits.cpp host_cache.cpp
   opencl/devices.cpp opencl/drivers.cpp opencl/errors.cpp opencl/executor.cpp
   opencl/main.cpp opencl/program.cpp)
 target_link_libraries(toofast-opencl PRIVATE
@@ -21,7 +21,9 @@ file(REAL_PATH ${OpenCL_LIBRARY} icd_loader)
 install(FILES ${icd_loader} DESTINATION ${TOOFAST_LIBEXEC_DIR} RENAME libOpenCL.so.1)
 
 toofast_library(runner
-  SOURCES ceiling.cpp choice.cpp device.cpp sampling.cpp session.cpp worker_process.cpp
+  SOURCES ceiling.cpp choice.cpp device.cpp measure.cpp sampling.cpp session.cpp statistics.cpp
+          worker_process.cpp
   USES toofast_catalogue toofast_protocol)
 add_dependencies(toofast_runner toofast-opencl)
 toofast_data(ceiling.cl)
+toofast_data(probes.cl)

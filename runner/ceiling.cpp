@@ -89,7 +89,7 @@ double measure_streaming(Session& session, const DeviceInfo& device) {
   session.load(device, plan);
   session.run_first(plan.launches, kStreamTimeoutSeconds);
   const std::vector<double> seconds =
-      session.run(plan.launches, kCeilingRounds, kStreamTimeoutSeconds);
+      session.run(plan.launches, kCeilingRounds, kStreamTimeoutSeconds).seconds;
   const double bytes = *plan.buffers[0].count * sizeof(float);
   double best = 0;
   for (size_t i = 0; i < seconds.size(); ++i) {

@@ -1,7 +1,7 @@
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "runner/hardware.hpp"
+#include "runner/nvidia_library.hpp"
 
 namespace toofast {
 namespace {
@@ -17,12 +17,10 @@ enum class CudaAttribute : int {
   Minor = 76,
 };
 
-/// False where the library or the function is missing, or the call fails.
 template <typename... Args>
 bool call_cuda(const char* name, Args... args) {
-  static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
-  void* const function = library == nullptr ? nullptr : dlsym(library, name);
-  return function != nullptr && reinterpret_cast<int (*)(Args...)>(function)(args...) == 0;
+  static const NvidiaLibrary cuda("libcuda.so.1");
+  return cuda.call(name, args...);
 }
 
 /// CUDA and OpenCL need not number the same GPUs alike.
@@ -60,6 +58,7 @@ void add_cuda_limits(const DeviceUuid& uuid, DeviceInfo& device) {
   device.bytes_per_second =
       stated(2e3 * get(MemoryKilohertz) * get(BusBits) / 8,
              fmt::format("{}-bit at {} MHz", get(BusBits), get(MemoryKilohertz) / 1000));
+  device.architecture = fmt::format("sm_{}{}", get(Major), get(Minor));
   device.cache_bytes = stated(get(L2Bytes), "L2");
   device.fp32_per_second = stated(
       2e3 * get(CoreKilohertz) * get(Multiprocessors) * fp32_lanes(get(Major), get(Minor)), "FP32");

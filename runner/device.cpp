@@ -1,11 +1,10 @@
 #include "runner/device.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include "analyzer/catalogue/catalogue.hpp"
 #include "runner/ceiling.hpp"
-#include "runner/sampling.hpp"
+#include "runner/measure.hpp"
 #include "runner/session.hpp"
 
 namespace toofast {
@@ -31,25 +30,6 @@ Limits catalogued_limits(const DeviceInfo& device) {
           .fp32_per_second = missing("peak FLOP rate", "--peak-flops")};
 }
 
-/// Sums the times of each round's launches.
-std::vector<double> round_times(const std::vector<double>& seconds, size_t launches) {
-  std::vector<double> rounds(seconds.size() / launches);
-  for (size_t i = 0; i < seconds.size(); ++i) rounds[i / launches] += seconds[i];
-  return rounds;
-}
-
-Timing time_loaded_plan(Session& session, const Plan& plan, double timeout_seconds) {
-  const size_t launches = plan.launches.size();
-  const std::vector<double> first = session.run_first(plan.launches, timeout_seconds);
-  const auto sampler = [&](unsigned count) {
-    const auto start = std::chrono::steady_clock::now();
-    const std::vector<double> seconds = session.run(plan.launches, count, timeout_seconds);
-    const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
-    return Batch{round_times(seconds, launches), wall.count()};
-  };
-  return take_samples(sampler, round_times(first, launches).at(0));
-}
-
 }  // namespace
 
 std::vector<DeviceInfo> local_devices() { return Session().devices(); }
@@ -61,6 +41,7 @@ Limits known_limits(const DeviceInfo& device) {
     limits.remark.clear();
     limits.bytes_per_second = *device.bytes_per_second;
   }
+  if (!device.architecture.empty()) limits.architecture = device.architecture;
   if (device.cache_bytes) limits.cache_bytes = *device.cache_bytes;
   if (device.fp32_per_second) limits.fp32_per_second = *device.fp32_per_second;
   if (!limits.bytes_per_second) {
@@ -88,12 +69,13 @@ auto Device::with_session(Work work) {
   }
 }
 
-Outcome Device::time(const Plan& plan, double timeout_seconds, std::span<const size_t> restored) {
+Outcome Device::time(const Plan& plan, double timeout_seconds, std::span<const size_t> restored,
+                     const TimingExtras& extras) {
   try {
     return with_session([&](Session& session) {
       session.load(info_, plan);
       for (const size_t buffer : restored) session.keep(buffer);
-      return time_loaded_plan(session, plan, timeout_seconds);
+      return measure_plan(session, info_, plan, timeout_seconds, extras);
     });
   } catch (const DeviceFailure& failure) {
     return failure;
@@ -114,6 +96,17 @@ std::variant<std::vector<Array>, DeviceFailure> Device::execute(const Plan& plan
     });
   } catch (const DeviceFailure& failure) {
     return failure;
+  }
+}
+
+Known<std::string> Device::ptx(const Source& source) {
+  if (std::ranges::count(info_.dialect.extensions, "cl_nv_compiler_options") == 0) {
+    return Missing{fmt::format("the driver of {} gives no PTX", info_.name)};
+  }
+  try {
+    return with_session([&](Session& session) { return session.ptx(info_, source); });
+  } catch (const std::runtime_error& error) {
+    return Missing{error.what()};
   }
 }
 

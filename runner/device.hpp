@@ -41,6 +41,7 @@ struct DeviceInfo {
   std::optional<Limit> bytes_per_second;
   std::optional<Limit> cache_bytes;
   std::optional<Limit> fp32_per_second;
+  std::string architecture;  ///< as LLVM names it; may be empty
 };
 
 /// Throws `DriverError`, with the remedy, where there is no loader, platform or device.
@@ -53,6 +54,13 @@ DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::stri
 /// From the driver, the catalogue, the topology or an earlier measurement, in that order. It
 /// measures nothing: see `Device::limits`.
 Limits known_limits(const DeviceInfo& device);
+
+/// What to measure beside the warm samples.
+struct TimingExtras {
+  double cache_bytes = 0;          ///< to empty before each cold sample; 0 takes none
+  std::vector<size_t> uploaded;    ///< the buffers that the plan reads
+  std::vector<size_t> downloaded;  ///< those that it writes
+};
 
 using Outcome = std::variant<Timing, DeviceFailure>;
 
@@ -69,7 +77,12 @@ class Device {
   /// Builds, fills and times a plan whose buffers all have counts. A sample is the sum over the
   /// plan's launches. Throws `InputError` if the driver rejects the source or has no room.
   /// The `restored` buffers get their first contents back before each sample, outside its time.
-  Outcome time(const Plan& plan, double timeout_seconds, std::span<const size_t> restored = {});
+  Outcome time(const Plan& plan, double timeout_seconds, std::span<const size_t> restored = {},
+               const TimingExtras& extras = {});
+
+  /// The PTX that the driver makes of a source, from a build of its own with line information.
+  /// Its `.file` and `.loc` directives name the user's files and lines.
+  Known<std::string> ptx(const Source& source);
 
   /// Runs such a plan once, on new buffers, and returns the `wanted` ones in that order.
   std::variant<std::vector<Array>, DeviceFailure> execute(const Plan& plan, double timeout_seconds,

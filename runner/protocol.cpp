@@ -36,7 +36,11 @@ TOOFAST_SERIALIZE(Dialect, macros, extensions)
 TOOFAST_SERIALIZE(Limit, value, origin, what, confirmed)
 TOOFAST_SERIALIZE(DeviceInfo, index, name, board, platform, driver_version, kind, compute_units,
                   memory_bytes, max_buffer_bytes, local_memory_bytes, max_group_size,
-                  max_local_size, dialect, bytes_per_second, cache_bytes, fp32_per_second)
+                  max_local_size, dialect, bytes_per_second, cache_bytes, fp32_per_second,
+                  architecture)
+TOOFAST_SERIALIZE(Clocks, device, host)
+TOOFAST_SERIALIZE(ClockRate, mhz, rated_mhz, held_by)
+TOOFAST_SERIALIZE(Batch, seconds, clocks, rate)
 
 namespace protocol {
 TOOFAST_SERIALIZE(Open, device)
@@ -46,8 +50,11 @@ TOOFAST_SERIALIZE(ReadBuffer, buffer, offset)
 TOOFAST_SERIALIZE(KeepBuffer, buffer)
 TOOFAST_SERIALIZE(Start, launch)
 TOOFAST_SERIALIZE(Run, launches, rounds)
+TOOFAST_SERIALIZE(TimeCopy, buffer, upload)
+TOOFAST_SERIALIZE(BuildPtx, source)
 TOOFAST_SERIALIZE(Devices, devices)
-TOOFAST_SERIALIZE(Times, seconds)
+TOOFAST_SERIALIZE(Seconds, seconds)
+TOOFAST_SERIALIZE(Ptx, text)
 TOOFAST_SERIALIZE(Refusal, blame, message)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/plan.hpp"
+#include "runner/batch.hpp"
 #include "runner/device.hpp"
 
 // What we say to a worker, and what it answers. A worker keeps no policy and judges nothing: each
@@ -50,13 +51,23 @@ struct KeepBuffer {
 struct Start {
   Launch launch;
 };
-/// Queues the launches `rounds` times over, then waits for all that is queued. Answered by `Times`.
+/// Queues the launches `rounds` times over, then waits for all that is queued. Answered by `Batch`.
 struct Run {
   std::vector<Launch> launches;
   unsigned rounds = 0;
 };
-using Request =
-    std::variant<ListDevices, Open, BuildKernel, CreateBuffer, ReadBuffer, KeepBuffer, Start, Run>;
+/// Copies a whole buffer to or from the host's ordinary memory, and answers with `Seconds`. An
+/// upload leaves nothing of use in it.
+struct TimeCopy {
+  size_t buffer = 0;
+  bool upload = false;
+};
+/// Builds a source apart, with line information, and answers with its `Ptx`.
+struct BuildPtx {
+  Source source;
+};
+using Request = std::variant<ListDevices, Open, BuildKernel, CreateBuffer, ReadBuffer, KeepBuffer,
+                             Start, Run, TimeCopy, BuildPtx>;
 
 struct Done {};
 /// Not final: a launch has ended, and the next has begun.
@@ -64,15 +75,18 @@ struct Progress {};
 struct Devices {
   std::vector<DeviceInfo> devices;
 };
-struct Times {
-  std::vector<double> seconds;  ///< of each launch, in the order in which they ran
+struct Seconds {
+  double seconds = 0;
+};
+struct Ptx {
+  std::string text;
 };
 struct Refusal {
   enum class Blame : uint8_t { Input, Driver, Launch };
   Blame blame = Blame::Driver;
   std::string message;
 };
-using Reply = std::variant<Done, Progress, Devices, Times, Refusal>;
+using Reply = std::variant<Done, Progress, Devices, Batch, Seconds, Ptx, Refusal>;
 
 /// False, or empty, where the other side is gone.
 bool send(int socket, const Request& request);

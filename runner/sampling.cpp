@@ -1,47 +1,174 @@
 #include "runner/sampling.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "runner/statistics.hpp"
 
 namespace toofast {
 namespace {
 
+/// When a series of samples ends. Times are on the host's clock.
+struct Goal {
+  double precision;      ///< it is settled once the interval is within this share of the median
+  double least_seconds;  ///< but not before this, since neighbours in time resemble each other
+  double most_seconds;
+  size_t most_samples;
+};
 /// An idle GPU takes some tens of milliseconds to raise its clocks.
 constexpr double kWarmUpSeconds = 0.05;
-/// Long enough to span several of the scheduler's time slices, short enough not to be waited for.
-constexpr double kSamplingSeconds = 0.2;
-/// The median of five survives two disturbed samples.
-constexpr size_t kFewestSamples = 5;
-/// A slow kernel gets fewer, once this much time is spent: it also has less noise.
-constexpr double kSlowSamplingSeconds = 1;
-/// More would not move the median.
-constexpr size_t kMostSamples = 1000;
+/// Two figures that are each within 0.5% agree within 1%.
+constexpr Goal kWarmGoal{0.005, 0.05, 0.5, 1000};
+/// These two only have to show gains and shares of a tenth and more.
+constexpr Goal kColdGoal{0.02, 0.02, 0.25, 50};
+constexpr Goal kEmptyGoal{0.02, 0.002, 0.02, 100};
+/// The fewest that give an interval. A slow kernel may overrun its goal's time to get them, ...
+constexpr size_t kFewestSamples = 6;
+/// ... by this factor.
+constexpr double kOverrun = 2;
+/// A batch is judged as a whole by the clock rate at its end, so it must be short.
+constexpr double kBatchSeconds = 0.02;
+/// A boost clock wanders; this far under the rated one, the GPU is being held down. As in nvbench.
+constexpr double kThrottledShare = 0.75;
+/// One or two readings of the host's clock may all be late on a loaded machine.
+constexpr size_t kFewestClockReadings = 3;
 
-/// Samples until `seconds` are spent, in batches that double so that the queue is seldom idle.
-void sample_for(const Sampler& sampler, double seconds, size_t most, Batch& taken) {
-  while (taken.wall_seconds < seconds && taken.samples.size() < most) {
-    const double count = taken.samples.size();
-    const double affordable = count * (seconds / taken.wall_seconds - 1);
-    const Batch batch =
-        sampler(count == 0 ? 1 : std::max(1.0, std::min({count, affordable, most - count})));
-    taken.samples.insert(taken.samples.end(), batch.samples.begin(), batch.samples.end());
-    taken.wall_seconds += batch.wall_seconds;
+bool is_throttled(const ClockRate& rate) {
+  return !rate.held_by.empty() && rate.mhz < kThrottledShare * rate.rated_mhz;
+}
+
+/// The times of one round's launches.
+using Round = std::vector<double>;
+
+std::vector<double> totals_of(const std::vector<Round>& rounds) {
+  std::vector<double> totals;
+  totals.reserve(rounds.size());
+  for (const Round& round : rounds) totals.push_back(std::reduce(round.begin(), round.end()));
+  return totals;
+}
+
+class Series {
+ public:
+  Series(Sampler sampler, const Goal& goal) : sampler_(std::move(sampler)), goal_(goal) {}
+
+  /// Takes one more batch, or returns false. Batches double, so that the queue is seldom idle.
+  bool advance() {
+    if (is_finished()) return false;
+    const double count = all_.size();
+    const double affordable = std::min(count * kBatchSeconds / spent_, goal_.most_samples - count);
+    take(all_.empty() ? 1 : std::max(1.0, std::min(count, affordable)));
+    return true;
+  }
+
+  /// A throttled figure with a warning is worth more than none.
+  const std::vector<Round>& rounds() const { return drops_throttled() ? clean_ : all_; }
+  Estimate estimate() const { return estimate_median(totals_of(rounds())); }
+  bool is_settled() const { return is_within(estimate(), goal_.precision); }
+  const std::vector<Clocks>& clocks() const { return clocks_; }
+
+  std::optional<Throttling> throttling() const {
+    if (!slowest_) return std::nullopt;
+    return Throttling{.samples = all_.size() - clean_.size(),
+                      .dropped = drops_throttled(),
+                      .cause = slowest_->held_by,
+                      .lowest_mhz = slowest_->mhz,
+                      .rated_mhz = slowest_->rated_mhz};
+  }
+
+ private:
+  bool drops_throttled() const { return clean_.size() >= kFewestSamples; }
+
+  bool is_finished() const {
+    if (all_.empty()) return false;
+    if (all_.size() >= goal_.most_samples) return true;
+    if (clean_.size() < kFewestSamples) return spent_ >= kOverrun * goal_.most_seconds;
+    return spent_ >= goal_.most_seconds || (spent_ >= goal_.least_seconds && is_settled());
+  }
+
+  void take(unsigned count) {
+    const Batch batch = sampler_(count);
+    spent_ += batch.clocks.host;
+    clocks_.push_back(batch.clocks);
+    const bool throttled = batch.rate && is_throttled(*batch.rate);
+    if (throttled && (!slowest_ || batch.rate->mhz < slowest_->mhz)) slowest_ = batch.rate;
+    const size_t launches = batch.seconds.size() / count;
+    for (size_t round = 0; round < count; ++round) {
+      const auto times = std::span(batch.seconds).subspan(round * launches, launches);
+      all_.emplace_back(times.begin(), times.end());
+      if (!throttled) clean_.push_back(all_.back());
+    }
+  }
+
+  Sampler sampler_;
+  Goal goal_;
+  double spent_ = 0;
+  std::vector<Round> all_;
+  std::vector<Round> clean_;  ///< those that were not throttled
+  std::vector<Clocks> clocks_;
+  std::optional<ClockRate> slowest_;
+};
+
+void warm_up(const Sampler& sampler, double seconds) {
+  for (unsigned count = 1; seconds > 0 && count < kWarmGoal.most_samples; count *= 2) {
+    seconds -= sampler(count).clocks.host;
   }
 }
 
-double median_sample(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+std::vector<double> launch_medians(const std::vector<Round>& rounds) {
+  std::vector<double> medians;
+  if (rounds.front().size() == 1) return medians;
+  for (size_t launch = 0; launch < rounds.front().size(); ++launch) {
+    std::vector<double> samples;
+    samples.reserve(rounds.size());
+    for (const Round& round : rounds) samples.push_back(round[launch]);
+    medians.push_back(estimate_median(std::move(samples)).median);
+  }
+  return medians;
+}
+
+/// Load only ever delays the host, while a wrong timer is wrong in every reading.
+std::optional<Clocks> least_disturbed(const std::vector<Clocks>& readings) {
+  if (readings.size() < kFewestClockReadings) return std::nullopt;
+  return std::ranges::max(readings, {},
+                          [](const Clocks& clocks) { return clocks.device / clocks.host; });
+}
+
+Timing warm_timing(const Series& warm) {
+  const Estimate estimate = warm.estimate();
+  return {.samples = totals_of(warm.rounds()),
+          .median = estimate.median,
+          .interval = estimate.interval,
+          .settled = warm.is_settled(),
+          .launch_medians = launch_medians(warm.rounds()),
+          .clocks = least_disturbed(warm.clocks()),
+          .throttling = warm.throttling()};
+}
+
+Known<Series> cold_series(const Samplers& samplers, double first_seconds) {
+  if (!samplers.cold) return Missing{samplers.cold.reason()};
+  if (first_seconds > kColdGoal.most_seconds) return Missing{"a launch takes too long to repeat"};
+  return Series(*samplers.cold, kColdGoal);
 }
 
 }  // namespace
 
-Timing take_samples(const Sampler& sampler, double first_seconds) {
-  Batch warm_up;
-  sample_for(sampler, kWarmUpSeconds - first_seconds, kMostSamples, warm_up);
-  Batch kept;
-  sample_for(sampler, kSamplingSeconds, kMostSamples, kept);
-  sample_for(sampler, kSlowSamplingSeconds, kFewestSamples, kept);
-  return {.samples = kept.samples, .median = median_sample(kept.samples)};
+Timing take_samples(const Samplers& samplers, double first_seconds) {
+  warm_up(samplers.warm, kWarmUpSeconds - first_seconds);
+  Series warm(samplers.warm, kWarmGoal);
+  Known<Series> cold = cold_series(samplers, first_seconds);
+  // In turns, so that a change in the machine's load is not taken for the cache's doing.
+  for (bool more = true; more;) {
+    more = warm.advance();
+    if (cold && cold->advance()) more = true;
+  }
+  Series empty(samplers.empty, kEmptyGoal);
+  while (empty.advance()) continue;
+
+  Timing timing = warm_timing(warm);
+  timing.cold = cold ? Known(cold->estimate()) : Missing{cold.reason()};
+  timing.empty_launch = empty.estimate();
+  return timing;
 }
 
 }  // namespace toofast

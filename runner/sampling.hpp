@@ -1,22 +1,25 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
-#include <vector>
 
 #include "model/timing.hpp"
+#include "runner/batch.hpp"
 
 // How many samples to take, and which to keep. It knows no device and no clock.
 namespace toofast {
 
-struct Batch {
-  std::vector<double> samples;  ///< seconds, by the device's events
-  double wall_seconds = 0;      ///< what it cost us to take them
+/// Takes this many samples, back to back. A sample is the sum over one round of a plan's launches.
+using Sampler = std::function<Batch(unsigned rounds)>;
+
+struct Samplers {
+  Sampler warm;
+  Known<Sampler> cold = Missing{"the cache's size is not known"};
+  Sampler empty;  ///< of one launch that does nothing
 };
 
-/// Takes this many samples, back to back.
-using Sampler = std::function<Batch(unsigned count)>;
-
-/// Warms up, then samples for a fixed time. The kernel has run once, in `first_seconds`.
-Timing take_samples(const Sampler& sampler, double first_seconds);
+/// Warms up, then samples until the medians are settled or the time is up. The plan has run once,
+/// in `first_seconds`.
+Timing take_samples(const Samplers& samplers, double first_seconds);
 
 }  // namespace toofast

@@ -63,34 +63,39 @@ std::vector<DeviceInfo> Session::devices() {
 
 void Session::load(const DeviceInfo& device, const Plan& plan) {
   check_room(device, plan);
-  buffers_ = plan.buffers;
+  kernels_ = 0;
+  buffers_.clear();
   ask_driver(protocol::Open{device.index}, "opening " + device.name);
-  for (const Kernel& kernel : plan.kernels) {
-    ask_driver(protocol::BuildKernel{kernel.source, kernel.signature.name},
-               "compiling " + kernel.source.file.string());
-  }
-  for (const Buffer& buffer : plan.buffers) {
-    ask_driver(protocol::CreateBuffer{buffer, plan.seed},
-               fmt::format("filling buffer '{}'", buffer.name));
-  }
+  for (const Kernel& kernel : plan.kernels) add_kernel(kernel.source, kernel.signature.name);
+  for (const Buffer& buffer : plan.buffers) add_buffer(buffer, plan.seed);
+}
+
+size_t Session::add_kernel(const Source& source, const std::string& name) {
+  ask_driver(protocol::BuildKernel{source, name}, "compiling " + source.file.string());
+  return kernels_++;
+}
+
+size_t Session::add_buffer(const Buffer& buffer, uint64_t seed) {
+  ask_driver(protocol::CreateBuffer{buffer, seed}, fmt::format("filling buffer '{}'", buffer.name));
+  buffers_.push_back(buffer);
+  return buffers_.size() - 1;
 }
 
 std::vector<double> Session::run_first(std::span<const Launch> launches, double timeout_seconds) {
   std::vector<double> seconds;
   for (const Launch& launch : launches) {
     ask(protocol::Start{launch}, kDriverPatienceSeconds);
-    seconds.push_back(run({}, 0, timeout_seconds).at(0));
+    seconds.push_back(run({}, 0, timeout_seconds).seconds.at(0));
   }
   return seconds;
 }
 
-std::vector<double> Session::run(std::span<const Launch> launches, unsigned rounds,
-                                 double timeout_seconds) {
+Batch Session::run(std::span<const Launch> launches, unsigned rounds, double timeout_seconds) {
   try {
     const protocol::Reply reply =
         ask(protocol::Run{{launches.begin(), launches.end()}, rounds},
             timeout_seconds + protocol::kProgressSeconds + kSchedulingSeconds);
-    return std::get<protocol::Times>(reply).seconds;
+    return std::get<Batch>(reply);
   } catch (const DeviceFailure& failure) {
     if (failure.kind == DeviceFailure::Kind::Timeout) throw timeout_after(timeout_seconds);
     throw;
@@ -116,6 +121,17 @@ Array Session::read(size_t buffer) {
 }
 
 void Session::keep(size_t buffer) { ask_driver(protocol::KeepBuffer{buffer}, "copying a buffer"); }
+
+double Session::time_copy(const protocol::TimeCopy& copy) {
+  return std::get<protocol::Seconds>(ask_driver(copy, "copying a buffer")).seconds;
+}
+
+std::string Session::ptx(const DeviceInfo& device, const Source& source) {
+  load(device, {});
+  return std::get<protocol::Ptx>(
+             ask_driver(protocol::BuildPtx{source}, "compiling " + source.file.string()))
+      .text;
+}
 
 protocol::Reply Session::ask(const protocol::Request& request, double patience_seconds) {
   if (!protocol::send(worker_.socket(), request)) report_death();

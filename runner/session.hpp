@@ -22,15 +22,20 @@ class Session {
   std::vector<DeviceInfo> devices();
   /// Builds the plan's kernels and fills its buffers, in place of any earlier plan's.
   void load(const DeviceInfo& device, const Plan& plan);
+  /// Loads one more beside the plan's, and returns its index.
+  size_t add_kernel(const Source& source, const std::string& name);
+  size_t add_buffer(const Buffer& buffer, uint64_t seed);
   /// Runs each launch once. A driver may compile now, and that does not count against the timeout.
   std::vector<double> run_first(std::span<const Launch> launches, double timeout_seconds);
-  /// Runs the launches back to back, `rounds` times over, and returns the time of each.
-  std::vector<double> run(std::span<const Launch> launches, unsigned rounds,
-                          double timeout_seconds);
+  /// Runs the launches back to back, `rounds` times over.
+  Batch run(std::span<const Launch> launches, unsigned rounds, double timeout_seconds);
   /// The result outlives the session.
   Array read(size_t buffer);
   /// From now on, each round of `run` starts with what the buffer holds now.
   void keep(size_t buffer);
+  double time_copy(const protocol::TimeCopy& copy);
+  /// Drops the loaded plan.
+  std::string ptx(const DeviceInfo& device, const Source& source);
 
  private:
   /// Throws `DeviceFailure` if the worker dies, or is silent for this long.
@@ -40,6 +45,7 @@ class Session {
   [[noreturn]] void report_death();
 
   WorkerProcess worker_;
+  size_t kernels_ = 0;
   std::vector<Buffer> buffers_;
   uint64_t shared_bytes_ = 0;  ///< only grows; what an array gives back becomes a hole
 };

@@ -41,6 +41,7 @@ CatalogueEntry read_entry(const toml::table& device) {
                         required_field<std::string>(device, "memory")));
   entry.limits.cache_bytes = limit("llc_bytes", 1, required_field<std::string>(device, "llc_kind"));
   entry.limits.fp32_per_second = limit("fp32_tflops", 1e12, "FP32");
+  entry.limits.architecture = device["architecture"].value_or("");
   return entry;
 }
 

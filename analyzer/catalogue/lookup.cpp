@@ -77,6 +77,7 @@ Limits highest_limits(std::string_view name, const Matches& matches) {
   std::vector<std::string> names;
   for (const CatalogueEntry* entry : matches) {
     names.push_back(entry->limits.device);
+    if (entry->limits.architecture != limits.architecture) limits.architecture.clear();
     for (const auto field :
          {&Limits::bytes_per_second, &Limits::cache_bytes, &Limits::fp32_per_second}) {
       const Limit& limit = *(entry->limits.*field);

@@ -33,13 +33,27 @@ unsigned version_number(const cl::Device& device) {
   return major * 100 + minor * 10;
 }
 
+bool has_extension(const cl::Device& device, const std::string& name) {
+  return (device.getInfo<CL_DEVICE_EXTENSIONS>() + ' ').find(name + ' ') != std::string::npos;
+}
+
+/// With NVIDIA's own driver; PoCL can drive the same GPUs.
+bool is_nvidia(const cl::Device& device) { return has_extension(device, "cl_nv_compiler_options"); }
+
+std::optional<DeviceUuid> nvidia_uuid(const cl::Device& device) {
+  if (!is_nvidia(device) || !has_extension(device, "cl_khr_device_uuid")) return std::nullopt;
+  DeviceUuid uuid{};
+  device.getInfo(CL_DEVICE_UUID_KHR, &uuid);
+  return uuid;
+}
+
 /// Those by which portable kernels tell one compiler from another.
 std::vector<std::string> vendor_macros(const cl::Device& device) {
   if (is_pocl(device)) {
     return {fmt::format("POCL_DEVICE_ADDRESS_BITS={}", device.getInfo<CL_DEVICE_ADDRESS_BITS>())};
   }
   switch (device.getInfo<CL_DEVICE_VENDOR_ID>()) {
-    case kNvidiaVendor: return {fmt::format("__NV_CL_C_VERSION={}", version_number(device))};
+    case kNvidiaVendor: return {"__NV_CL_C_VERSION=__OPENCL_C_VERSION__"};
     case kAmdVendor: return {"__AMDGPU__"};
     default: return {};
   }
@@ -49,7 +63,10 @@ Dialect dialect_of(const cl::Device& device) {
   std::istringstream extensions(device.getInfo<CL_DEVICE_EXTENSIONS>());
   Dialect dialect{.macros = vendor_macros(device),
                   .extensions = {std::istream_iterator<std::string>(extensions), {}}};
-  dialect.macros.push_back(fmt::format("__OPENCL_VERSION__={}", version_number(device)));
+  // NVIDIA's compiler gives the language's version here too, and not the device's.
+  dialect.macros.push_back(is_nvidia(device)
+                               ? "__OPENCL_VERSION__=__OPENCL_C_VERSION__"
+                               : fmt::format("__OPENCL_VERSION__={}", version_number(device)));
   if (device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE) {
     dialect.macros.emplace_back("__IMAGE_SUPPORT__");
   }
@@ -64,17 +81,13 @@ DeviceKind kind_of(const cl::Device& device) {
 
 /// CL_DEVICE_GLOBAL_MEM_CACHE_SIZE is of no use: NVIDIA and AMD both report first-level caches.
 void add_hardware_facts(const cl::Device& device, DeviceInfo& info) {
-  const auto has = [&](std::string_view extension) {
-    return std::ranges::count(info.dialect.extensions, extension) > 0;
-  };
   if (info.kind == DeviceKind::Cpu) {
     info.cache_bytes = host_cache();
-  } else if (has("cl_amd_device_attribute_query")) {
+  } else if (has_extension(device, "cl_amd_device_attribute_query")) {
     device.getInfo(CL_DEVICE_BOARD_NAME_AMD, &info.board);
-  } else if (has("cl_nv_device_attribute_query") && has("cl_khr_device_uuid")) {
-    DeviceUuid uuid{};
-    device.getInfo(CL_DEVICE_UUID_KHR, &uuid);
-    add_cuda_limits(uuid, info);
+    if (info.name.starts_with("gfx")) info.architecture = info.name.substr(0, info.name.find(':'));
+  } else if (const auto uuid = nvidia_uuid(device)) {
+    add_cuda_limits(*uuid, info);
   }
 }
 
@@ -82,6 +95,11 @@ void add_hardware_facts(const cl::Device& device, DeviceInfo& info) {
 
 bool is_pocl(const cl::Device& device) {
   return platform_name(device) == "Portable Computing Language";
+}
+
+ClockGauge clock_gauge(const cl::Device& device) {
+  const auto uuid = nvidia_uuid(device);
+  return uuid ? nvidia_clock_gauge(*uuid) : ClockGauge();
 }
 
 std::vector<cl::Device> all_devices() {

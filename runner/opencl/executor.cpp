@@ -16,6 +16,12 @@ namespace {
 
 /// A buffer is filled in pieces of this size, so that the host never holds a second copy.
 constexpr size_t kStagingBytes = 4 << 20;
+/// A timed copy goes in pieces too: large enough that a call's overhead is under 1%.
+constexpr size_t kCopyPieceBytes = 64 << 20;
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 cl::NDRange nd_range(unsigned dimensions, const Size3& size) {
   if (dimensions == 1) return {size[0]};
@@ -39,22 +45,28 @@ cl_int status_of(const cl::Event& event) {
   return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
 }
 
-double await_seconds(const cl::Event& event) {
+void await_end(const cl::Event& event) {
   // The event's own status tells more than the error that waiting for it returns.
   const cl_int waited = clWaitForEvents(1, &event());
   const cl_int status = status_of(event);
   if (status < 0 || waited != CL_SUCCESS) {
     throw failed_launch(explain_launch_error(status < 0 ? status : waited));
   }
-  const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-  const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+}
+
+double seconds_spanning(const cl::Event& first, const cl::Event& last) {
+  const cl_ulong start = first.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+  const cl_ulong end = last.getProfilingInfo<CL_PROFILING_COMMAND_END>();
   return static_cast<double>(std::max(start, end) - start) * 1e-9;
 }
 
 }  // namespace
 
 Executor::Executor(const cl::Device& device)
-    : device_(device), context_(device), queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
+    : device_(device),
+      context_(device),
+      queue_(context_, device, CL_QUEUE_PROFILING_ENABLE),
+      clock_gauge_(clock_gauge(device)) {}
 
 void Executor::clear() {
   kernels_.clear();
@@ -117,6 +129,22 @@ void Executor::keep_buffer(size_t index) {
   }
 }
 
+double Executor::time_copy(size_t index, bool upload) {
+  const Allocation& buffer = buffers_.at(index);
+  std::vector<std::byte> host(std::min(buffer.bytes, kCopyPieceBytes));
+  const auto start = std::chrono::steady_clock::now();
+  for (size_t done = 0; done < buffer.bytes; done += host.size()) {
+    const size_t bytes = std::min(host.size(), buffer.bytes - done);
+    if (upload) {
+      queue_.enqueueWriteBuffer(buffer.memory, CL_TRUE, done, bytes, host.data());
+    } else {
+      queue_.enqueueReadBuffer(buffer.memory, CL_TRUE, done, bytes, host.data());
+    }
+  }
+  queue_.finish();  // a blocking write may return before its data has arrived
+  return seconds_since(start);
+}
+
 void Executor::restore_buffers() {
   for (const Allocation& buffer : buffers_) {
     if (buffer.kept) queue_.enqueueCopyBuffer(*buffer.kept, buffer.memory, 0, 0, buffer.bytes);
@@ -161,6 +189,10 @@ void Executor::enqueue(const Launch& launch) {
     set_arguments(kernel, launch);
     check_fit(kernel, launch);
     const Range& range = launch.range;
+    if (queued_.empty()) {
+      queue_.finish();  // so that both clocks start with this launch
+      first_queued_ = std::chrono::steady_clock::now();
+    }
     queue_.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(range.dimensions, range.global),
                                 nd_range(range.dimensions, range.local), nullptr,
                                 &queued_.emplace_back());
@@ -179,18 +211,23 @@ void Executor::await_start() {
   }
 }
 
-std::vector<double> Executor::finish(const std::function<void()>& after_each) {
-  std::vector<double> seconds;
+Batch Executor::finish(const std::function<void()>& after_each) {
+  const std::vector<cl::Event> events = std::exchange(queued_, {});
+  Batch batch;
   try {
     queue_.flush();
-    for (const cl::Event& event : std::exchange(queued_, {})) {
-      seconds.push_back(await_seconds(event));
+    for (const cl::Event& event : events) {
+      await_end(event);
       after_each();
     }
+    batch.clocks.host = seconds_since(first_queued_);
+    if (clock_gauge_) batch.rate = clock_gauge_();
+    batch.clocks.device = seconds_spanning(events.at(0), events.back());
+    for (const cl::Event& event : events) batch.seconds.push_back(seconds_spanning(event, event));
   } catch (const cl::Error& error) {
     throw failed_launch(explain_launch_error(error.err()));
   }
-  return seconds;
+  return batch;
 }
 
 }  // namespace toofast::opencl

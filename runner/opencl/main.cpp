@@ -9,6 +9,7 @@
 #include "runner/opencl/devices.hpp"
 #include "runner/opencl/drivers.hpp"
 #include "runner/opencl/executor.hpp"
+#include "runner/opencl/program.hpp"
 #include "runner/protocol.hpp"
 
 namespace toofast::opencl {
@@ -70,7 +71,13 @@ class Server {
         report_progress();
       }
     }
-    return Times{executor_.value().finish(report_progress)};
+    return executor_.value().finish(report_progress);
+  }
+  Reply operator()(const TimeCopy& request) {
+    return Seconds{executor_.value().time_copy(request.buffer, request.upload)};
+  }
+  Reply operator()(const BuildPtx& request) {
+    return Ptx{build_ptx(executor_.value().context(), executor_.value().device(), request.source)};
   }
 
  private:

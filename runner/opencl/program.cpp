@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <fstream>
 #include <map>
@@ -26,6 +27,8 @@ std::string include_option(const std::filesystem::path& folder) {
 std::string build_options(const Source& source) {
   std::string options = include_option(source.file.parent_path());
   for (const std::filesystem::path& folder : source.include_dirs) options += include_option(folder);
+  // The tracer's default, and the specification's; NVIDIA's and PoCL's own is 3.0.
+  if (source.build_options.find("-cl-std=") == std::string::npos) options += " -cl-std=CL1.2";
   return fmt::format("{} {}", options, source.build_options);
 }
 
@@ -82,6 +85,12 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device,
   log.erase(log.find_last_not_of(" \n") + 1);
   throw InputError("the driver of {} cannot build {} ({}):\n{}", device.getInfo<CL_DEVICE_NAME>(),
                    source.file.string(), error_name(status), with_users_lines(log, source));
+}
+
+std::string build_ptx(const cl::Context& context, const cl::Device& device, Source source) {
+  source.build_options += " -nv-line-info";
+  const auto binaries = build_program(context, device, source).getInfo<CL_PROGRAM_BINARIES>();
+  return {binaries.at(0).begin(), std::ranges::find(binaries[0], '\0')};
 }
 
 }  // namespace toofast::opencl

@@ -9,4 +9,7 @@ namespace toofast::opencl {
 cl::Program build_program(const cl::Context& context, const cl::Device& device,
                           const Source& source);
 
+/// For NVIDIA's driver, whose binaries are PTX.
+std::string build_ptx(const cl::Context& context, const cl::Device& device, Source source);
+
 }  // namespace toofast::opencl

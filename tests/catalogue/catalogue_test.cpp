@@ -82,6 +82,12 @@ TEST(Catalogue, ADriversNameMustMatchInFull) {
   EXPECT_EQ(limits_by_driver_name("gfx1030:xnack+", 0)->bytes_per_second->value, 576e9);
 }
 
+TEST(Catalogue, AnArchitectureIsKnownOnlyWhereAllMatchesShareIt) {
+  EXPECT_EQ(catalogue_limits("W5500").architecture, "gfx1012");
+  EXPECT_EQ(catalogue_limits("H100").architecture, "sm_90");
+  EXPECT_EQ(catalogue_limits("Tesla").architecture, "");
+}
+
 TEST(Catalogue, MemorySizeTellsBoardsApart) {
   EXPECT_EQ(limits_by_driver_name("NVIDIA GeForce RTX 3060", 8'350'000'000)->device,
             "GeForce RTX 3060 8 GB");

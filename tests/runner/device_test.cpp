@@ -51,6 +51,42 @@ TEST_F(OnDevice, TimesAKernelThatPrints) {
   EXPECT_THAT(timing.samples, testing::Contains(testing::Ge(timing.median)));
 }
 
+TEST_F(OnDevice, TimesColdSamplesTheEmptyLaunchAndCopies) {
+  Plan plan = plan_of(kIncrement);
+  plan.launches.push_back(plan.launches[0]);
+  const TimingExtras extras{.cache_bytes = 1 << 20, .uploaded = {0}, .downloaded = {0}};
+  const Timing timing = std::get<Timing>(Device("").time(plan, kAmpleSeconds, {}, extras));
+  EXPECT_GT(timing.cold->median, 0);
+  EXPECT_GT(timing.empty_launch->count, 0);
+  EXPECT_EQ(timing.launch_medians.size(), 2);
+  EXPECT_GT(timing.clocks.value().device, 0);
+  EXPECT_EQ(timing.transfers.value().upload_bytes, 256);
+  EXPECT_GT(timing.transfers.value().download_seconds, 0);
+}
+
+TEST_F(OnDevice, ACacheTooLargeToEmptyOnlyCostsTheColdSamples) {
+  const Outcome outcome =
+      Device("").time(plan_of(kIncrement), kAmpleSeconds, {}, {.cache_bytes = 1e15});
+  EXPECT_EQ(std::get<Timing>(outcome).cold.reason(),
+            "the device has no room for a buffer that empties its cache");
+}
+
+TEST_F(OnDevice, ThePtxNamesTheUsersFileAndLine) {
+  Source source = plan_of("kernel void k(global int* x) {\n  x[0] = 1;\n}").kernels[0].source;
+  source.defines = {"A", "B"};
+  Device device("");
+  const Known<std::string> ptx = device.ptx(source);
+  if (device.info().platform != "NVIDIA CUDA") GTEST_SKIP() << ptx.reason();
+  EXPECT_THAT(*ptx, AllOf(HasSubstr(".loc\t1 2 "), HasSubstr(source.file.string())));
+}
+
+TEST_F(OnDevice, TheLanguageIsTheTracersUnlessTheUserNamesOne) {
+  Plan plan = plan_of("kernel void k(global int* x) { x[63] = __OPENCL_C_VERSION__; }");
+  EXPECT_EQ(last_element_after(plan), 120);
+  plan.kernels[0].source.build_options = "-cl-std=CL3.0";
+  EXPECT_EQ(last_element_after(plan), 300);
+}
+
 TEST_F(OnDevice, LaunchesShareBuffersAndGetTheirArgumentsAndShape) {
   Plan plan = plan_of(std::string(kIncrement) + R"(
       kernel void scale(global int* x, char factor, local int* tile) {

@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include <span>
+
+#include "runner/hardware.hpp"
+#include "runner/nvidia_library.hpp"
+
+namespace toofast {
+namespace {
+
+/// `NVML_CLOCK_SM`
+constexpr int kMultiprocessorClock = 1;
+
+/// From the bits of `nvmlClocksThrottleReasons`. Idling and a user's own setting are no throttle.
+std::string throttle_cause(unsigned long long reasons) {
+  constexpr unsigned kPowerCap = 0x4;
+  constexpr unsigned kHardwareSlowdown = 0x8;
+  constexpr unsigned kThermal = 0x20 | 0x40;
+  constexpr unsigned kPowerBrake = 0x80;
+  if ((reasons & kThermal) != 0) return "the temperature limit";
+  if ((reasons & (kPowerCap | kPowerBrake)) != 0) return "the power limit";
+  return (reasons & kHardwareSlowdown) != 0 ? "a hardware slowdown" : "";
+}
+
+std::string nvml_name(const DeviceUuid& uuid) {
+  const auto part = [&](size_t start, size_t length) {
+    return fmt::format("{:02x}", fmt::join(std::span(uuid).subspan(start, length), ""));
+  };
+  return fmt::format("GPU-{}-{}-{}-{}-{}", part(0, 4), part(4, 2), part(6, 2), part(8, 2),
+                     part(10, 6));
+}
+
+}  // namespace
+
+ClockGauge nvidia_clock_gauge(const DeviceUuid& uuid) {
+  const NvidiaLibrary nvml("libnvidia-ml.so.1");
+  void* device = nullptr;
+  unsigned rated_mhz = 0;
+  if (!nvml.call("nvmlInit_v2") ||
+      !nvml.call("nvmlDeviceGetHandleByUUID", nvml_name(uuid).c_str(), &device) ||
+      !nvml.call("nvmlDeviceGetMaxClockInfo", device, kMultiprocessorClock, &rated_mhz)) {
+    return {};
+  }
+  return [=]() -> std::optional<ClockRate> {
+    unsigned mhz = 0;
+    unsigned long long reasons = 0;
+    if (!nvml.call("nvmlDeviceGetClockInfo", device, kMultiprocessorClock, &mhz) ||
+        !nvml.call("nvmlDeviceGetCurrentClocksThrottleReasons", device, &reasons)) {
+      return std::nullopt;
+    }
+    return ClockRate{mhz, rated_mhz, throttle_cause(reasons)};
+  };
+}
+
+}  // namespace toofast

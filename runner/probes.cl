@@ -1,0 +1,19 @@
+// Kernels that surround a timed launch. See docs/timing.md.
+
+kernel void nothing(void) {}
+
+// Keeps the device busy while the host queues what follows, and as a rule touches no memory.
+kernel void gate(global uint *sink, uint steps) {
+  uint state = 1;
+  for (uint step = 0; step < steps; step++)
+    state = state * state + step;
+  if (state == steps)
+    *sink = state;
+}
+
+// Only reads: dirty lines would be written back during the timed kernel. The buffer holds zeros.
+kernel void evict(global uint4 *zeros) {
+  uint4 words = zeros[get_global_id(0) * STEP];
+  if (words.x | words.y | words.z | words.w)
+    zeros[0] = words;
+}
