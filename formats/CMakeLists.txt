@@ -2,6 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 toofast_library(formats
   SOURCES access_span.cpp compared.cpp diagnostic.cpp json.cpp npy.cpp npy_fit.cpp npy_header.cpp
-          pen.cpp report.cpp text.cpp write_file.cpp
+          pen.cpp report.cpp text.cpp text_rates.cpp text_remarks.cpp text_sweep.cpp csv.cpp figures.cpp
+          write_file.cpp
   USES toofast_model)
 target_link_libraries(toofast_formats PRIVATE nlohmann_json::nlohmann_json)

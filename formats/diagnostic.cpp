@@ -127,6 +127,12 @@ void write_diagnostic(const Finding& finding, Pen& pen) {
   };
   for (const std::string& note : finding.notes) footer("note", note);
   footer("help", finding.help);
+  if (finding.code) {
+    footer("code", finding.code->title);
+    for (const std::string& instruction : finding.code->instructions) {
+      pen.spaces(gutter + 5).write(instruction).end_line();
+    }
+  }
   footer("allowed", finding.allowed.value_or(""));
 }
 

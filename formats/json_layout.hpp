@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "formats/figures.hpp"
+#include "formats/json_timing.hpp"
 #include "model/result.hpp"
 
 // The JSON form of a result, stated once for the writer and the reader, so that neither can lose
@@ -24,6 +26,9 @@ void layout(auto& io, Claim& claim) {
   io("bytes", claim.bytes);
   io("seconds", claim.seconds);
   io("bytes_per_second", claim.bytes_per_second);
+  io("flops", claim.flops);
+  io("flops_per_second", claim.flops_per_second);
+  io("precision", claim.precision);
   io("working_set_bytes", claim.working_set_bytes);
   io("measures", claim.measures);
 }
@@ -48,6 +53,7 @@ void layout(auto& io, Known<Limit>& known) {
 
 void layout(auto& io, Limits& limits) {
   io("device", limits.device);
+  io("architecture", limits.architecture);
   io("remark", limits.remark);
   io("is_cpu", limits.is_cpu);
   io("bytes_per_second", limits.bytes_per_second);
@@ -72,6 +78,11 @@ void layout(auto& io, Label& label) {
   io("text", label.text);
 }
 
+void layout(auto& io, Listing& listing) {
+  io("title", listing.title);
+  io("instructions", listing.instructions);
+}
+
 void layout(auto& io, Finding& finding) {
   io("rule", finding.rule);
   io("severity", finding.severity);
@@ -82,6 +93,7 @@ void layout(auto& io, Finding& finding) {
   io("notes", finding.notes);
   io("help", finding.help);
   io("allowed", finding.allowed);
+  io("code", finding.code);
 }
 
 void layout(auto& io, Skipped& skipped) {
@@ -101,6 +113,8 @@ void layout(auto& io, BufferResult& buffer) {
 void layout(auto& io, LineTrace& line) {
   layout(io, line.where);
   layout(io, line.traffic);
+  io("requested_flops", line.operations.requested);
+  io("executed_flops", line.operations.executed);
 }
 
 void layout(auto& io, Tolerance& tolerance) {
@@ -121,9 +135,15 @@ void layout(auto& io, OutputResult& output) {
   io("largest_error", output.largest_error);
 }
 
-void layout(auto& io, Timing& timing) {
-  io("median_seconds", timing.median);
-  io("sample_seconds", timing.samples);
+void layout(auto& io, SweptValue& swept) {
+  io("name", swept.name);
+  io("value", swept.value);
+}
+
+void layout(auto& io, SweepPoint& point) {
+  io("of", point.of);
+  io("values", point.values);
+  io("remarks", point.remarks);
 }
 
 void layout_traffic(auto& io, Result& result) {
@@ -136,38 +156,39 @@ void layout_traffic(auto& io, Result& result) {
   } else {
     io.derived("working_set_bytes", result.claim.working_set_bytes);
   }
+  io.member("predicted_read_bytes", result.predicted, &Transfers::read);
+  io.member("predicted_written_bytes", result.predicted, &Transfers::written);
   io.derived("estimated", result.sampled_share < 1);
   io("sampled_share", result.sampled_share);
 }
 
-void layout_bandwidth(auto& io, const Result& result) {
-  constexpr double kGiga = 1e9;
-  std::optional<double> claimed;
-  std::optional<double> actual;
-  std::optional<double> limit;
-  if (result.claim.bytes_per_second) claimed = *result.claim.bytes_per_second / kGiga;
-  if (result.traffic && result.claim.seconds) {
-    actual = result.traffic->distinct / *result.claim.seconds / kGiga;
-  }
-  if (result.bandwidth_limit) limit = result.bandwidth_limit->value / kGiga;
-  io.derived("claimed_gbps", claimed);
-  io.derived("actual_gbps", actual);
-  io.derived("limit_gbps", limit);
+void layout_bandwidth(auto& io, Result& result) {
+  io.derived("claimed_gbps", in_giga(result.claim.bytes_per_second));
+  io.derived("actual_gbps", in_giga(actual_bandwidth(result)));
+  io.derived("limit_gbps", in_giga(result.bandwidth_limit));
+  io("limit", result.bandwidth_limit);
+}
+
+void layout_compute(auto& io, Result& result) {
+  io.derived("claimed_flops", result.claim.flops);
+  io.member("requested_flops", result.operations, &Operations::requested);
+  io.member("executed_flops", result.operations, &Operations::executed);
+  io("precision", result.precision);
+  io.derived("claimed_gflops", in_giga(result.claim.flops_per_second));
+  io.derived("actual_gflops", in_giga(actual_flop_rate(result)));
+  io.derived("limit_gflops", in_giga(result.flop_limit));
+  io("limit", result.flop_limit);
+  io.derived("flops_per_byte", arithmetic_intensity(result));
+  io.derived("bound_by", binding_roof(result));
 }
 
 void layout(auto& io, Result& result) {
   io("name", result.name);
   io("verdict", result.verdict);
   io.section("traffic", [&](auto& inner) { layout_traffic(inner, result); });
-  io.section("bandwidth", [&](auto& inner) {
-    layout_bandwidth(inner, result);
-    inner("limit", result.bandwidth_limit);
-  });
-  io.section("compute", [&](auto& inner) {
-    inner.derived("claimed_flops", std::optional<uint64_t>());
-    inner.member("requested_flops", result.operations, &Operations::requested);
-    inner.member("executed_flops", result.operations, &Operations::executed);
-  });
+  io.section("bandwidth", [&](auto& inner) { layout_bandwidth(inner, result); });
+  io.section("compute", [&](auto& inner) { layout_compute(inner, result); });
+  io("sweep", result.sweep);
   io("findings", result.findings);
   io("skipped", result.skipped);
   io("claim", result.claim);

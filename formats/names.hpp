@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "formats/figures.hpp"
 #include "model/result.hpp"
 
 // How every report spells the model's enumerations, in the order of their values.
@@ -25,6 +26,10 @@ constexpr std::array<std::string_view, 4> spellings(Producer) {
 constexpr std::array<std::string_view, 3> spellings(Oracle) {
   return {"reference", "file", "tracer"};
 }
+constexpr std::array<std::string_view, 4> spellings(Precision) {
+  return {"fp16", "fp32", "fp64", "tensor"};
+}
+constexpr std::array<std::string_view, 2> spellings(Roof) { return {"memory", "compute"}; }
 
 template <typename Enum>
 constexpr std::string_view spell(Enum value) {

@@ -21,6 +21,7 @@ struct FormatEntry {
 constexpr std::array kFormats{
     FormatEntry{"text", ".txt", text_report},
     FormatEntry{"json", ".json", json_report},
+    FormatEntry{"csv", ".csv", csv_report},
 };
 
 std::optional<Format> find_format(const char* FormatEntry::* key, const std::string& wanted) {

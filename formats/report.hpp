@@ -9,10 +9,10 @@
 
 #include "model/result.hpp"
 
-// Reports: results as text for people and as JSON for programs.
+// Reports: results as text for people and as JSON or CSV for programs.
 namespace toofast {
 
-enum class Format : uint8_t { Text, Json };
+enum class Format : uint8_t { Text, Json, Csv };
 
 /// The format called `name`, in any letter case. Throws `InputError`, which lists the formats.
 Format format_named(std::string_view name);

@@ -10,5 +10,6 @@ namespace toofast {
 
 std::string text_report(std::span<const Result> results, bool colour);
 std::string json_report(std::span<const Result> results, bool colour);
+std::string csv_report(std::span<const Result> results, bool colour);
 
 }  // namespace toofast

@@ -9,6 +9,7 @@
 #include "model/finding.hpp"
 #include "model/known.hpp"
 #include "model/limits.hpp"
+#include "model/machine_code.hpp"
 #include "model/plan.hpp"
 #include "model/timing.hpp"
 #include "model/trace.hpp"
@@ -29,6 +30,8 @@ struct Evidence {
   /// Checks that could not run. One that was asked for is `needed`: {"output", "why", true}.
   std::vector<Skipped> skipped;
   std::vector<Allowance> allowances;
+  std::vector<Confirmation> confirmations;  ///< where the driver shows its code
+  std::vector<LineCode> machine_code;       ///< of every line, where it was asked for
 };
 
 }  // namespace toofast

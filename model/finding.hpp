@@ -20,6 +20,12 @@ struct Label {
   std::string text;
 };
 
+/// The instructions that a compiler makes of an accused line.
+struct Listing {
+  std::string title;
+  std::vector<std::string> instructions;
+};
+
 struct Finding {
   std::string rule;
   Severity severity = Severity::Note;
@@ -29,6 +35,7 @@ struct Finding {
   std::string help;                ///< the remedy
   /// The user's reason, perhaps empty, where the finding is allowed and so decides nothing.
   std::optional<std::string> allowed;
+  std::optional<Listing> code;
 };
 
 /// A check that did not run.

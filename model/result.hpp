@@ -31,6 +31,19 @@ struct OutputResult {
   double largest_error = 0;
 };
 
+/// The value that one parameter of a sweep has in a result.
+struct SweptValue {
+  std::string name;
+  std::string value;  ///< as typed
+};
+
+/// Where a result stands in a sweep. The results of one sweep follow each other.
+struct SweepPoint {
+  std::string of;  ///< the benchmark's name without the values
+  std::vector<SweptValue> values;
+  std::vector<std::string> remarks;  ///< what changes at this step
+};
+
 /// The judgement of one benchmark: all that a report shows, and all that its JSON form keeps.
 struct Result {
   std::string name;
@@ -40,7 +53,12 @@ struct Result {
   /// What the claimed rate was held against: the memory's peak, or with `--measures cache` a
   /// bound on any cache.
   std::optional<Limit> bandwidth_limit;
+  /// What the claimed FLOP/s were held against, and the precision that was stated or traced.
+  std::optional<Limit> flop_limit;
+  std::optional<Precision> precision;
+  std::optional<SweepPoint> sweep;
   std::optional<Traffic> traffic;
+  std::optional<Transfers> predicted;
   std::optional<Operations> operations;
   double sampled_share = 1;  ///< below 1, every count is an estimate
   std::vector<BufferResult> buffers;

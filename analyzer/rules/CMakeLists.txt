@@ -3,6 +3,8 @@ toofast_library(rules
           cache_resident.cpp cache_reuse.cpp constant_output.cpp dead_load.cpp dead_store.cpp
           device_failures.cpp faults.cpp hoisted_load.cpp impossible_bandwidth.cpp impossible_time.cpp
           miscounted_bytes.cpp outputs.cpp strided_access.cpp uniform_load.cpp
+          arithmetic.cpp compressible_data.cpp flop_limit.cpp impossible_flops.cpp least_traffic.cpp
+          narrow_access.cpp slip.cpp sweep.cpp timing.cpp vendor.cpp
   USES toofast_model)
 # The std::stable_sort of libstdc++ 12 calls a function that it deprecates, and Clang 19 says so.
 target_compile_options(toofast_rules PRIVATE -Wno-deprecated-declarations)

@@ -10,10 +10,34 @@ namespace {
 // Replacement is not strictly oldest-first, so part of a larger set still survives between
 // launches. From this many times the cache, that part no longer matters.
 constexpr double kClearOfCache = 4;
+// Cold over warm time, from the near ends of their intervals: the 10% that inflates any claim. A
+// CPU shares its cache and its cores with other programs, which alone can make that much.
+constexpr double kClearGain = 1.1;
+constexpr double kClearGainOnCpu = 1.5;
 
-Severity severity_of_residence(const Claim& claim, bool fits) {
+bool shows_gain(const Evidence& evidence) {
+  if (!evidence.timing || !evidence.timing->cold) return false;
+  const Timing& warm = *evidence.timing;
+  const Estimate& cold = *warm.cold;
+  if (!is_steady(warm.median, warm.interval) || !is_steady(cold.median, cold.interval)) {
+    return false;
+  }
+  const double gain = evidence.limits.is_cpu ? kClearGainOnCpu : kClearGain;
+  return cold.interval->low > gain * warm.interval->high;
+}
+
+Severity severity_of_residence(const Evidence& evidence, bool fits) {
+  const Claim& claim = evidence.claim;
   if (!claims_bandwidth(claim) || claim.measures == Measures::Cache) return Severity::Note;
-  return fits ? Severity::Error : Severity::Warning;
+  return fits || shows_gain(evidence) ? Severity::Error : Severity::Warning;
+}
+
+void note_cold_time(const Evidence& evidence, Finding& finding) {
+  if (!evidence.timing || !evidence.timing->cold) return;
+  finding.notes.push_back(fmt::format("{}a launch takes {} warm, and {} with the cache emptied",
+                                      shows_gain(evidence) ? "confirmed by experiment: " : "",
+                                      format_seconds(evidence.timing->median),
+                                      format_seconds(evidence.timing->cold->median)));
 }
 
 }  // namespace
@@ -31,7 +55,7 @@ void cache_resident(const Evidence& evidence, Outcome& outcome) {
   }
   const double needed = kClearOfCache * cache->value;
   const bool fits = *working_set <= cache->value;
-  const Severity severity = severity_of_residence(claim, fits);
+  const Severity severity = severity_of_residence(evidence, fits);
   if (*working_set == 0 || *working_set >= needed) return;
   // With no figure at all, the size of the data is nobody's concern.
   if (!claims_bandwidth(claim) && !claim.seconds && !fits) return;
@@ -45,6 +69,7 @@ void cache_resident(const Evidence& evidence, Outcome& outcome) {
                          format_capacity(*working_set), format_factor(*working_set / cache->value),
                          describe_cache(*cache)));
   if (severity == Severity::Note) return;
+  note_cold_time(evidence, finding);
   note_doubt(*cache, finding);
   finding.help = fmt::format("touch at least {} to measure memory, or say --measures cache",
                              format_capacity(needed));

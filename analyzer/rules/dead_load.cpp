@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analyzer/rules/gap.hpp"
+#include "analyzer/rules/vendor.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
@@ -18,6 +19,7 @@ void dead_load(const Evidence& evidence, Outcome& outcome) {
         fmt::format("make the output depend on every value from {}, or take {} off the claim",
                     culprit.buffers, format_bytes(culprit.surplus));
   }
+  note_kept_accesses(evidence, Cause::DeadLoad, outcome);
 }
 
 }  // namespace toofast

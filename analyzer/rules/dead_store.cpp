@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analyzer/rules/gap.hpp"
+#include "analyzer/rules/vendor.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
@@ -17,6 +18,7 @@ void dead_store(const Evidence& evidence, Outcome& outcome) {
         "store a new value to another element of {} each time, or take {} off the claim",
         culprit.buffers, format_bytes(culprit.surplus));
   }
+  note_kept_accesses(evidence, Cause::DeadStore, outcome);
 }
 
 }  // namespace toofast

@@ -16,6 +16,10 @@ constexpr double kRatedMargin = 1.02;
 constexpr double kMeasuredMargin = 1.5;
 // No cache feeds an arithmetic unit more than one float for each operation.
 constexpr double kCacheBytesPerFlop = 4;
+// Work-groups differ, so a count scaled up from a sample of them can be well off.
+constexpr double kInflatedOverEstimate = 2;
+// Of the median, to either side. An idle machine stays within 1%.
+constexpr double kSteadySpread = 0.05;
 
 }  // namespace
 
@@ -27,7 +31,30 @@ const Trace* counted_trace(const Evidence& evidence) {
   return cut_short ? nullptr : &*evidence.trace;
 }
 
+Transfers predicted_transfers(const Trace& trace) {
+  Transfers sum;
+  for (const BufferTrace& buffer : trace.buffers) {
+    sum.read += buffer.predicted.read;
+    sum.written += buffer.predicted.written;
+  }
+  return sum;
+}
+
 bool claims_bandwidth(const Claim& claim) { return claim.bytes || claim.bytes_per_second; }
+
+bool claims_flops(const Claim& claim) { return claim.flops || claim.flops_per_second; }
+
+Severity weigh_share(const Trace& trace, uint64_t claimed, uint64_t honest, uint64_t share) {
+  if (claimed <= kInflated * honest || share < kTellingShare * (claimed - honest)) {
+    return Severity::Note;
+  }
+  const bool in_doubt = trace.sampled_share < 1 && claimed < kInflatedOverEstimate * honest;
+  return in_doubt ? Severity::Warning : Severity::Error;
+}
+
+bool is_steady(double median, const std::optional<Interval>& interval) {
+  return interval && interval->high - interval->low <= 2 * kSteadySpread * median;
+}
 
 Known<Limit> bandwidth_limit(const Evidence& evidence) {
   if (evidence.claim.measures == Measures::Memory) return evidence.limits.bytes_per_second;

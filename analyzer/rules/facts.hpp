@@ -9,11 +9,29 @@
 // Questions that several rules ask of the evidence, and phrases that several of them use.
 namespace toofast {
 
+// Halos, tails and rounding put honest counts a few percent off.
+constexpr double kInflated = 1.1;
+// Of the gap. With six causes, one of them always reaches it.
+constexpr double kTellingShare = 0.1;
+
+constexpr const char* kFreeToOptimize =
+    "LLVM does this at -O2, so the device's compiler is free to as well";
+
 /// The trace, if there is one and no fault cut the launch short, so that its counts hold.
 const Trace* counted_trace(const Evidence& evidence);
 
+Transfers predicted_transfers(const Trace& trace);
+
 /// Whether there is a figure in bytes to inflate. A time alone is none.
 bool claims_bandwidth(const Claim& claim);
+
+bool claims_flops(const Claim& claim);
+
+/// How grave it is that one cause adds `share` to a count that would be `honest`.
+Severity weigh_share(const Trace& trace, uint64_t claimed, uint64_t honest, uint64_t share);
+
+/// Whether a median is known well enough to build on.
+bool is_steady(double median, const std::optional<Interval>& interval);
 
 /// What a claimed rate is held against: the memory's peak, or a bound on any cache.
 Known<Limit> bandwidth_limit(const Evidence& evidence);

@@ -7,17 +7,12 @@
 #include <map>
 
 #include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/vendor.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
 namespace {
 
-// Halos, tails and rounding put honest counts a few percent off.
-constexpr double kInflated = 1.1;
-// Work-groups differ, so a count scaled up from a sample of them can be well off.
-constexpr double kInflatedOverEstimate = 2;
-// Of the gap. With six causes, one of them always reaches it.
-constexpr double kTellingShare = 0.1;
 // Of the requested bytes. Below it, a cause that inflates nothing is not worth a note.
 constexpr double kNoteworthyShare = 0.05;
 // Counts this close are the same count: a claim derived from a printed rate has three digits.
@@ -102,18 +97,14 @@ std::string describe_share(const Evidence& evidence, Cause cause, uint64_t bytes
 }  // namespace
 
 Severity weigh(const Evidence& evidence, Cause cause, uint64_t bytes) {
-  const double claimed = evidence.claim.bytes.value_or(0);
-  const double honest = honest_bytes(evidence, cause);
-  if (claimed <= kInflated * honest || bytes < kTellingShare * gap_of(evidence, cause)) {
-    return Severity::Note;
-  }
+  const Severity severity = weigh_share(*evidence.trace, evidence.claim.bytes.value_or(0),
+                                        honest_bytes(evidence, cause), bytes);
+  if (severity == Severity::Note) return severity;
   if (evidence.claim.measures == Measures::Cache && served_by_cache(cause)) {
     // Reuse is how a cache is measured; but one broadcast serves a whole wave of uniform loads.
     return cause == Cause::Uniform ? Severity::Warning : Severity::Note;
   }
-  const bool in_doubt =
-      evidence.trace->sampled_share < 1 && claimed < kInflatedOverEstimate * honest;
-  return in_doubt ? Severity::Warning : Severity::Error;
+  return severity;
 }
 
 std::vector<Culprit> find_culprits(const Evidence& evidence, Cause cause) {
@@ -148,6 +139,7 @@ std::vector<Culprit> find_culprits(const Evidence& evidence, Cause cause) {
   }
   for (Culprit& culprit : culprits) {
     culprit.severity = severity;
+    culprit.confirmation = confirmation_of(evidence, culprit.site());
     const uint64_t bytes = culprit.surplus + std::exchange(in_minor_lines, 0);
     if (inflates) culprit.share = describe_share(evidence, cause, bytes);
   }
@@ -166,10 +158,10 @@ Finding& accuse(const Culprit& culprit, std::string message, std::string label, 
   finding.labels.insert(finding.labels.end(), culprit.minor_lines.begin(),
                         culprit.minor_lines.end());
   if (!culprit.share.empty()) finding.notes.push_back(culprit.share);
-  if (!served_by_cache(culprit.cause)) {
-    finding.notes.emplace_back(
-        "LLVM does this at -O2, so the device's compiler is free to as well");
-  }
+  if (served_by_cache(culprit.cause)) return finding;
+  const Confirmation* vendor = culprit.confirmation;
+  if (!vendor || vendor->fate != VendorFate::Removed) finding.notes.emplace_back(kFreeToOptimize);
+  if (vendor && !vendor->evidence.empty()) finding.notes.push_back(vendor->evidence);
   return finding;
 }
 

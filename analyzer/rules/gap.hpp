@@ -20,6 +20,9 @@ struct Surplus {
   uint64_t bytes = 0;
 };
 
+/// Why a site would execute less than it requests.
+Cause cause_of_removal(const Site& site);
+
 /// The steps from requested down to distinct bytes, site by site, in source order. The buffers'
 /// counts give the amounts; the sites only say where.
 std::vector<Surplus> find_surpluses(const Trace& trace);
@@ -34,6 +37,7 @@ struct Culprit {
   uint64_t surplus = 0;
   std::vector<Label> minor_lines;  ///< of the same cause, not worth findings of their own
   std::string share;               ///< how much of the claim this explains; may be empty
+  const Confirmation* confirmation = nullptr;  ///< of the first site
 
   const Site& site() const { return *sites.front(); }
 };

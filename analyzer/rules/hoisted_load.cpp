@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analyzer/rules/gap.hpp"
+#include "analyzer/rules/vendor.hpp"
 
 namespace toofast {
 
@@ -21,6 +22,7 @@ void hoisted_load(const Evidence& evidence, Outcome& outcome) {
         "index; `volatile` would keep the loads, but a cache would serve them",
         culprit.buffers);
   }
+  note_kept_accesses(evidence, Cause::Hoisted, outcome);
 }
 
 }  // namespace toofast

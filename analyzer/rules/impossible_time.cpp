@@ -1,56 +1,12 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/least_traffic.hpp"
 #include "analyzer/rules/rule.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
 namespace {
-
-/// A constant or a ramp, which some devices compress on its way to and from memory.
-bool is_compressible(const Buffer& buffer) {
-  const Fill& fill = buffer.fill;
-  switch (fill.kind) {
-    case Fill::Kind::Constant:
-    case Fill::Kind::Iota: return true;
-    case Fill::Kind::Range: return fill.low == fill.high;
-    case Fill::Kind::Bytes:
-      return fill.bytes && fill.bytes->size() >= buffer.element.size &&
-             std::equal(fill.bytes->begin() + buffer.element.size, fill.bytes->end(),
-                        fill.bytes->begin());
-    case Fill::Kind::Random:
-    case Fill::Kind::Poison:
-    case Fill::Kind::Permutation: break;
-  }
-  return false;
-}
-
-uint64_t compressible_bytes(const Plan& plan, const Trace& trace) {
-  uint64_t compressible = 0;
-  uint64_t read = 0;
-  for (size_t i = 0; i < std::min(plan.buffers.size(), trace.buffers.size()); i++) {
-    read += trace.buffers[i].loads.distinct;
-    if (is_compressible(plan.buffers[i])) compressible += trace.buffers[i].loads.distinct;
-  }
-  // Where that is half of the input, the output is likely to compress too. A zeroed counter
-  // beside random data excuses only itself.
-  return compressible > 0 && 2 * compressible >= read ? trace.traffic.distinct : compressible;
-}
-
-/// The distinct bytes that the cache can spare the memory, at best.
-double spared_by_cache(const Evidence& evidence, const Trace& trace, double cache) {
-  if (trace.traffic.working_set <= cache) return trace.traffic.distinct;
-  // A cached byte that is updated in place is spared both its read and its write.
-  double in_place = 0;
-  for (const BufferTrace& buffer : trace.buffers) {
-    in_place += std::min(buffer.loads.distinct, buffer.stores.distinct);
-  }
-  const size_t launches = evidence.plan ? evidence.plan->launches.size() : 1;
-  const double held = cache * std::max<size_t>(launches, 1);
-  return held + std::min(held, in_place);
-}
 
 void report_impossible_time(const Evidence& evidence, Severity severity, double moved,
                             Outcome& outcome) {
@@ -85,7 +41,7 @@ void impossible_time(const Evidence& evidence, Outcome& outcome) {
   const Known<Limit>& peak = evidence.limits.bytes_per_second;
   const Known<Limit>& cache = evidence.limits.cache_bytes;
   const auto give_up = [&](std::string reason) {
-    if (claims_bandwidth(claim)) {
+    if (claims_bandwidth(claim) || claims_flops(claim)) {
       outcome.skip(std::move(reason));
     } else if (claimed) {
       outcome.cannot_tell(std::move(reason));  // no other rule looks at a time alone
@@ -99,7 +55,7 @@ void impossible_time(const Evidence& evidence, Outcome& outcome) {
   double moved = trace->traffic.distinct - spared_by_cache(evidence, *trace, cache->value);
   if (!too_fast(moved)) return;
   if (trace->sampled_share < 1) return give_up("the distinct bytes are an estimate from a sample");
-  if (evidence.plan) moved -= compressible_bytes(*evidence.plan, *trace);
+  if (evidence.plan) moved -= compressible_input(*evidence.plan, *trace).spared;
   if (!too_fast(moved)) {
     return give_up("the input is a constant or a ramp, which a device may compress");
   }

@@ -4,7 +4,9 @@
 #include <array>
 
 #include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/flop_limit.hpp"
 #include "analyzer/rules/rule.hpp"
+#include "analyzer/rules/vendor.hpp"
 
 namespace toofast {
 namespace {
@@ -31,23 +33,36 @@ constexpr std::array kRules{
     Rule{"trace-mismatch", trace_mismatch, Verdict::Plausible},
     Rule{"impossible-bandwidth", impossible_bandwidth, Verdict::Impossible},
     Rule{"impossible-time", impossible_time, Verdict::Impossible},
+    Rule{"impossible-flops", impossible_flops, Verdict::Impossible},
     Rule{"miscounted-bytes", miscounted_bytes, Verdict::Misleading},
+    Rule{"miscounted-flops", miscounted_flops, Verdict::Misleading},
     Rule{"hoisted-load", hoisted_load, Verdict::Misleading},
     Rule{"dead-load", dead_load, Verdict::Misleading},
     Rule{"dead-store", dead_store, Verdict::Misleading},
+    Rule{"removed-arithmetic", removed_arithmetic, Verdict::Misleading},
     Rule{"uniform-load", uniform_load, Verdict::Misleading},
     Rule{"cache-reuse", cache_reuse, Verdict::Misleading},
     Rule{"cache-resident", cache_resident, Verdict::Misleading},
+    Rule{"compressible-data", compressible_data, Verdict::Misleading},
+    Rule{"launch-bound", launch_bound, Verdict::Misleading},
+    Rule{"noisy-timing", noisy_timing, Verdict::Plausible},
+    Rule{"throttled", throttled, Verdict::Plausible},
+    Rule{"timer-mismatch", timer_mismatch, Verdict::Plausible},
     Rule{"strided-access", strided_access, Verdict::Plausible},
+    Rule{"narrow-access", narrow_access, Verdict::Plausible},
+    Rule{"transfer-dominated", transfer_dominated, Verdict::Plausible},
     Rule{"constant-output", constant_output, Verdict::Plausible},
 };
 
 Result copy_measurements(const Evidence& evidence) {
   Result result{.name = evidence.name, .claim = evidence.claim, .limits = evidence.limits};
   if (const Known<Limit> limit = bandwidth_limit(evidence)) result.bandwidth_limit = *limit;
+  if (const Known<FlopBounds> bounds = flop_bounds(evidence)) result.flop_limit = bounds->ceiling;
+  result.precision = precision_of(evidence);
   if (evidence.timing) result.timing = *evidence.timing;
   if (const Trace* trace = counted_trace(evidence)) {
     result.traffic = trace->traffic;
+    result.predicted = predicted_transfers(*trace);
     result.operations = trace->operations;
     result.sampled_share = trace->sampled_share;
     result.lines = trace->lines;
@@ -86,7 +101,8 @@ std::vector<Skipped> missing_evidence(const Evidence& evidence) {
   if (!evidence.trace) {
     // Without a kernel, arrays can still be compared, and a rate held against a limit.
     const bool has_arrays = !evidence.comparisons.empty() && !claim.bytes && !claim.seconds;
-    const bool needed = evidence.plan || !(claim.bytes_per_second || has_arrays);
+    const bool needed =
+        evidence.plan || !(claim.bytes_per_second || claim.flops_per_second || has_arrays);
     return {{"trace", evidence.trace.reason(), needed}};
   }
   std::vector<Skipped> skipped;
@@ -119,15 +135,32 @@ std::optional<std::string> reason_to_allow(const Evidence& evidence, const Findi
   return std::nullopt;
 }
 
+std::optional<Listing> listing_for(const Evidence& evidence, const Finding& finding) {
+  if (finding.labels.empty()) return std::nullopt;
+  for (const LineCode& code : evidence.machine_code) {
+    if (!same_line(code.where, finding.labels.front().where)) continue;
+    std::string title = "on " + code.architecture;
+    if (!code.reading.empty()) {
+      title += ", " + code.reading;
+    } else if (code.instructions.empty()) {
+      title += ", this line has no instructions";
+    }
+    return Listing{title, code.instructions};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Result judge(const Evidence& evidence) {
   Result result = copy_measurements(evidence);
   result.verdict = Verdict::Plausible;
+  const std::optional<Evidence> amended = with_kept_accesses(evidence);
   for (const Rule& rule : kRules) {
     Outcome outcome(rule.name);
-    rule.check(evidence, outcome);
+    rule.check(amended ? *amended : evidence, outcome);
     for (Finding& finding : outcome.findings) {
+      finding.code = listing_for(evidence, finding);
       finding.allowed = reason_to_allow(evidence, finding);
       if (finding.severity == Severity::Error && !finding.allowed) {
         result.verdict = std::min(result.verdict, rule.on_error);

@@ -1,23 +1,14 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cmath>
 
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/gap.hpp"
+#include "analyzer/rules/slip.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
 namespace {
-
-// A claim derived from a printed rate and time is off by up to this much.
-constexpr double kRoundingError = 0.01;
-constexpr uint64_t kWrapAround = uint64_t{1} << 32;
-
-struct TellingFactor {
-  double factor;
-  const char* cause;
-};
 
 constexpr std::array<TellingFactor, 7> kTellingFactors{{
     {2, "a read and a write counted where there is only one, or a type of twice the size"},
@@ -29,19 +20,10 @@ constexpr std::array<TellingFactor, 7> kTellingFactors{{
     {kWrapAround, "2^32: the halves of a 64-bit count swapped"},
 }};
 
-bool nearly(double a, double b) { return std::abs(a - b) <= kRoundingError * b; }
-
 std::optional<std::string> likely_slip(const Trace& trace, uint64_t claimed) {
   const uint64_t requested = trace.traffic.requested;
   if (requested == 0) return std::nullopt;
-  for (const auto& [factor, cause] : kTellingFactors) {
-    if (nearly(claimed, factor * requested)) {
-      return fmt::format("a factor of {} suggests {}", format_factor(factor), cause);
-    }
-  }
-  if ((claimed - requested) % kWrapAround == 0) {
-    return "the difference is a multiple of 2^32, which suggests that a 32-bit count wrapped";
-  }
+  if (auto slip = telling_slip(kTellingFactors, claimed, requested)) return slip;
   uint64_t allocated = 0;
   for (const BufferTrace& buffer : trace.buffers) allocated += buffer.count * buffer.element.size;
   if (nearly(claimed, allocated)) {

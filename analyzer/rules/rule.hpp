@@ -49,14 +49,24 @@ void weak_check(const Evidence& evidence, Outcome& outcome);
 void trace_mismatch(const Evidence& evidence, Outcome& outcome);
 void impossible_bandwidth(const Evidence& evidence, Outcome& outcome);
 void impossible_time(const Evidence& evidence, Outcome& outcome);
+void impossible_flops(const Evidence& evidence, Outcome& outcome);
 void miscounted_bytes(const Evidence& evidence, Outcome& outcome);
+void miscounted_flops(const Evidence& evidence, Outcome& outcome);
 void hoisted_load(const Evidence& evidence, Outcome& outcome);
 void dead_load(const Evidence& evidence, Outcome& outcome);
 void dead_store(const Evidence& evidence, Outcome& outcome);
+void removed_arithmetic(const Evidence& evidence, Outcome& outcome);
 void uniform_load(const Evidence& evidence, Outcome& outcome);
 void cache_reuse(const Evidence& evidence, Outcome& outcome);
 void cache_resident(const Evidence& evidence, Outcome& outcome);
+void compressible_data(const Evidence& evidence, Outcome& outcome);
+void launch_bound(const Evidence& evidence, Outcome& outcome);
+void noisy_timing(const Evidence& evidence, Outcome& outcome);
+void throttled(const Evidence& evidence, Outcome& outcome);
+void timer_mismatch(const Evidence& evidence, Outcome& outcome);
 void strided_access(const Evidence& evidence, Outcome& outcome);
+void narrow_access(const Evidence& evidence, Outcome& outcome);
+void transfer_dominated(const Evidence& evidence, Outcome& outcome);
 void constant_output(const Evidence& evidence, Outcome& outcome);
 
 }  // namespace toofast

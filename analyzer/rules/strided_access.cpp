@@ -16,18 +16,29 @@ namespace {
 constexpr double kPoorSectorUse = 0.7;
 // Of the executed bytes. Less than this does not decide the kernel's speed.
 constexpr double kStridedShare = 0.05;
+// Bytes. Within one line, what an access skips is still there for the work-item's next one.
+constexpr int64_t kNearStride = 64;
 
-bool is_strided(const Site& site) {
+/// The share of each sector that is used, by this access and those to the members beside it.
+double use_of_sectors(const Site& site, const BufferTrace& buffer) {
+  const Traffic& stream = site.direction == Direction::Load ? buffer.loads : buffer.stores;
+  const bool near = site.stride && (std::abs(*site.stride) <= kNearStride ||
+                                    std::abs(*site.stride) == buffer.element.size);
+  if (!near || stream.working_set == 0) return *site.sector_use;
+  return std::max(*site.sector_use, 1.0 * stream.distinct / stream.working_set);
+}
+
+bool is_strided(const Site& site, const BufferTrace& buffer) {
   if (site.uniform || site.traffic.executed == 0) return false;
-  if (!site.sector_use || *site.sector_use > kPoorSectorUse) return false;
+  if (!site.sector_use || use_of_sectors(site, buffer) > kPoorSectorUse) return false;
   if (site.stride) return std::abs(*site.stride) > site.width;
   // Neighbours that share an address, as in `table[i / 64]`, use little of a sector at no cost.
   return site.traffic.executed < 2 * site.traffic.distinct;
 }
 
-std::string describe_stride(const Site& site) {
+std::string describe_stride(const Site& site, const BufferTrace& buffer) {
   const std::string use =
-      fmt::format("{:.0f}% of each 32-byte sector is used", *site.sector_use * 100);
+      fmt::format("{:.0f}% of each 32-byte sector is used", use_of_sectors(site, buffer) * 100);
   if (!site.stride) return "scattered; " + use;
   return fmt::format("neighbours are {} bytes apart; {}", format_count(std::abs(*site.stride)),
                      use);
@@ -38,9 +49,9 @@ std::string remedy_for_stride(const Site& site, const BufferTrace& buffer) {
     return fmt::format("sort or group the indices into `{}`, so that neighbours share sectors",
                        buffer.name);
   }
-  if (buffer.element.is_struct && std::abs(*site.stride) == buffer.element.size) {
-    return fmt::format("split `{}` into one array for each member of {}", buffer.name,
-                       buffer.element.name);
+  if (buffer.element.fields.size() > 1 && std::abs(*site.stride) == buffer.element.size) {
+    return fmt::format("use a structure of arrays: split `{}` into one array for each member of {}",
+                       buffer.name, buffer.element.name);
   }
   return fmt::format(
       "lay out or index `{}` so that neighbouring work-items touch neighbouring elements",
@@ -55,7 +66,7 @@ void report_strided_line(const Trace& trace, const std::vector<const Site*>& sit
     const std::string& name = trace.buffers[site->buffer].name;
     if (std::ranges::count(names, name) > 0) continue;
     names.push_back(name);
-    const std::string text = describe_stride(*site);
+    const std::string text = describe_stride(*site, trace.buffers[site->buffer]);
     if (labels.empty() || labels.back().text != text) labels.push_back({site->where, text});
   }
   Finding& finding = outcome.report(
@@ -63,6 +74,14 @@ void report_strided_line(const Trace& trace, const std::vector<const Site*>& sit
                                   "than the kernel uses",
                                   join_names(names)));
   finding.labels = std::move(labels);
+  const Transfers moved = predicted_transfers(trace);
+  if (outcome.findings.size() == 1 &&
+      moved.read + moved.written > kInflated * trace.traffic.distinct) {
+    finding.notes.push_back(fmt::format(
+        "a GPU's memory is predicted to read {} and write {}, for the {} that the kernel uses",
+        format_bytes(moved.read), format_bytes(moved.written),
+        format_bytes(trace.traffic.distinct)));
+  }
   finding.help = remedy_for_stride(*sites.front(), trace.buffers[sites.front()->buffer]);
 }
 
@@ -73,7 +92,8 @@ void strided_access(const Evidence& evidence, Outcome& outcome) {
   if (!trace) return;
   std::map<Location, std::vector<const Site*>> lines;
   for (const Site& site : trace->sites) {
-    if (is_strided(site)) lines[{site.where.file, site.where.line}].push_back(&site);
+    if (is_strided(site, trace->buffers[site.buffer]))
+      lines[{site.where.file, site.where.line}].push_back(&site);
   }
   for (const auto& [where, sites] : lines) {
     uint64_t bytes = 0;

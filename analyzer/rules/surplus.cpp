@@ -6,12 +6,6 @@
 namespace toofast {
 namespace {
 
-Cause cause_of_removal(const Site& site) {
-  if (site.direction == Direction::Store) return Cause::DeadStore;
-  const bool repeat = site.removal == Removal::Hoisted || site.removal == Removal::Merged;
-  return repeat ? Cause::Hoisted : Cause::DeadLoad;
-}
-
 /// Adds `candidates` to `found`, scaled down to `budget` if they ask for more. Returns the rest.
 uint64_t share_out(uint64_t budget, const std::vector<Surplus>& candidates,
                    std::vector<Surplus>& found) {
@@ -66,6 +60,12 @@ void add_repeated(const std::vector<const Site*>& sites, const Traffic& stream, 
 }
 
 }  // namespace
+
+Cause cause_of_removal(const Site& site) {
+  if (site.direction == Direction::Store) return Cause::DeadStore;
+  const bool repeat = site.removal == Removal::Hoisted || site.removal == Removal::Merged;
+  return repeat ? Cause::Hoisted : Cause::DeadLoad;
+}
 
 std::vector<Surplus> find_surpluses(const Trace& trace) {
   std::vector<Surplus> found;

@@ -20,7 +20,7 @@ struct Pitfall {
 // A small invented device keeps the launches short.
 const std::vector<Pitfall> kPitfalls{
     {"impossible-bandwidth", "error", "impossible", "--bytes 320KiB --time 1us",
-     "--bytes 320KiB --time 4us"},
+     "--bytes 320KiB --time 12us"},
     {"uniform-load", "error:6", "misleading", "--bytes 1MiB --time 20us"},
     {"hoisted-load", "error:6", "misleading", "--arg passes=16 --bytes 1MiB --time 20us"},
     {"dead-load", "error:6", "misleading", "--bytes 320KiB --time 20us"},
@@ -30,6 +30,10 @@ const std::vector<Pitfall> kPitfalls{
      "--global 1024 --bytes 128KiB --time 20us"},
     {"miscounted-bytes", "error", "misleading", "--bytes 128KiB --time 20us"},
     {"strided-access", "note:8", "plausible", "--bytes 128KiB --time 20us"},
+    {"narrow-access", "note:4", "plausible", "--global 65536 --bytes 128KiB --time 20us",
+     "--global 4096 --bytes 128KiB --time 20us"},
+    {"miscounted-flops", "error", "misleading", "--flops 32768"},
+    {"removed-arithmetic", "error:7", "misleading", "--flops 1048576"},
     {"constant-output", "note:4", "plausible", "--bytes 128KiB --time 20us"},
     {"out-of-bounds", "error:4", "wrong", "--buffer in=16384"},
     {"data-race", "error:3", "wrong", "--buffer counts=16:zero"},
@@ -88,6 +92,16 @@ INSTANTIATE_TEST_SUITE_P(Gallery, Pitfalls, testing::Range<size_t>(0, kPitfalls.
                            std::ranges::replace(name, '-', '_');
                            return name;
                          });
+
+// The fault is in the data, not in the kernel.
+TEST_F(Pitfalls, CompressibleDataAccusesTheFill) {
+  const auto copy_filled = [&](const std::string& fill) {
+    return findings_in(check("cache-resident", "repaired",
+                             "--global 1024 --bytes 128KiB --time 20us --buffer 0=16384:" + fill));
+  };
+  EXPECT_THAT(copy_filled("iota"), testing::ElementsAre("compressible-data warning"));
+  EXPECT_THAT(copy_filled("random"), testing::IsEmpty());
+}
 
 // No kernel causes this one: the fault is in the host's clock.
 TEST_F(Pitfalls, ImpossibleTimeAccusesTheClockOfAnHonestKernel) {

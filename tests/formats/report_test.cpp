@@ -8,10 +8,10 @@ TEST(ReportFormat, IsChosenByNameOrExtensionInAnyCase) {
   EXPECT_EQ(format_for("out/Report.Json"), Format::Json);
   EXPECT_EQ(format_for("/dev/stdout"), Format::Text);
   EXPECT_EQ(complaint_of([] { format_named("yaml"); }),
-            "'yaml' is not a report format; the formats are text, json");
-  EXPECT_EQ(
-      complaint_of([] { format_for("r.yaml"); }),
-      "r.yaml: the extension names no report format; give --format, or use one of .txt, .json");
+            "'yaml' is not a report format; the formats are text, json, csv");
+  EXPECT_EQ(complaint_of([] { format_for("r.yaml"); }),
+            "r.yaml: the extension names no report format; give --format, or use one of .txt, "
+            ".json, .csv");
 }
 
 using WriteFile = InFolder;

@@ -48,6 +48,38 @@ not checked:
 )");
 }
 
+TEST_F(TextReport, OfAMeasuredFlopClaim) {
+  Result result{.name = "gemm",
+                .verdict = Verdict::Plausible,
+                .claim = {.seconds = 1e-3, .flops = 1'000'000'000, .flops_per_second = 1e12},
+                .flop_limit = Limit{4e12},
+                .precision = Precision::Fp32,
+                .operations = Operations{1'000'000'000, 1'000'000'000},
+                .timing = Timing{.samples = std::vector(9, 1e-3),
+                                 .median = 1e-3,
+                                 .interval = Interval{0.9e-3, 1.1e-3},
+                                 .cold = Estimate{2e-3, Interval{1.9e-3, 2.1e-3}, 7},
+                                 .empty_launch = Estimate{3e-6, std::nullopt, 5}},
+                .findings = {{.rule = "r", .message = "m", .code = Listing{"on sm_90", {"fma"}}}}};
+  result = read_json_report(render(result, Format::Json), "report").at(0);
+  EXPECT_EQ("\n" + render(result, Format::Text), R"(
+gemm: PLAUSIBLE
+
+  claimed   1.00 TFLOP/s  ████████                          1,000,000,000 operations in 1 ms
+  limit     4.00 TFLOP/s  ████████████████████████████████  as given
+  actual    1.00 TFLOP/s  ████████                          1,000,000,000 executed
+
+note[r]: m
+   = code: on sm_90
+       fma
+
+  warm cache:   1 ms (median of 9; 95% interval 900 us to 1.1 ms)
+  cold cache:   2 ms (median of 7; 95% interval 1.9 ms to 2.1 ms)
+  empty launch: 3 us (median of 5)
+  operations: 1,000,000,000 claimed, 1,000,000,000 requested, 1,000,000,000 executed
+)");
+}
+
 TEST_F(TextReport, OfSeveralResultsWithDoubts) {
   Result estimated{.name = "big", .verdict = Verdict::Plausible, .claim = {.seconds = 1e-3}};
   estimated.bandwidth_limit = Limit{.value = 20e9, .origin = Origin::Measured};
@@ -66,7 +98,7 @@ big: PLAUSIBLE
   total            none   ~10.0 MB  ~10.0 MB  ~10.0 MB      ~10 MiB
 
   ~ marks an estimate, from 25% of the work-groups
-  1 ms is the median of 3 launches, from 900 us to 1.5 ms
+  warm cache:   1 ms (median of 3)
 
 blur: UNKNOWN
 

@@ -72,7 +72,8 @@ TEST(ImpossibleTime, SparesCachedBytesTwiceWhereTheyAreUpdatedInPlace) {
 TEST(ImpossibleTime, IsExcusedByCompressibleInput) {
   Invented kernel = copy_in(20e-6).claim(20 * kMB, 20e-6);
   kernel.evidence.plan->buffers[0].fill.kind = Fill::Kind::Iota;
-  EXPECT_THAT(kernel.findings(), ElementsAre("error impossible-bandwidth"));
+  EXPECT_THAT(kernel.findings(),
+              ElementsAre("error impossible-bandwidth", "error compressible-data"));
 }
 
 TEST(ImpossibleTime, IsNotExcusedByOneZeroedCounter) {

@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+
+#include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/least_traffic.hpp"
+#include "analyzer/rules/rule.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+// Of the distinct bytes. A zeroed counter or a small table changes no figure.
+constexpr double kCompressibleShare = 0.1;
+
+/// Whether the figure is impossible, and no other cause is at hand: the count is honest, the cache
+/// is too small, and without the compressible bytes the time would do.
+bool alone_explains(const Evidence& evidence, const Trace& trace, const CompressibleInput& input) {
+  const Claim& claim = evidence.claim;
+  const Known<Limit>& peak = evidence.limits.bytes_per_second;
+  const Known<Limit>& cache = evidence.limits.cache_bytes;
+  if (!claim.bytes || !claim.seconds || !peak || !cache || evidence.limits.is_cpu) return false;
+  if (claim.measures == Measures::Cache || trace.sampled_share < 1) return false;
+  const auto too_fast = [&](double bytes) { return exceeds(bytes / *claim.seconds, *peak); };
+  const double moved = trace.traffic.distinct - spared_by_cache(evidence, trace, cache->value);
+  return too_fast(*claim.bytes) && *claim.bytes <= kInflated * trace.traffic.distinct &&
+         too_fast(moved) && !too_fast(moved - input.spared);
+}
+
+}  // namespace
+
+void compressible_data(const Evidence& evidence, Outcome& outcome) {
+  const Trace* trace = counted_trace(evidence);
+  if (!trace || !evidence.plan || !claims_bandwidth(evidence.claim)) return;
+  const CompressibleInput input = compressible_input(*evidence.plan, *trace);
+  if (input.read <= kCompressibleShare * trace->traffic.distinct) return;
+  const bool explains = alone_explains(evidence, *trace, input);
+  Finding& finding = outcome.report(
+      explains ? Severity::Error : Severity::Warning,
+      fmt::format("the {} read from {} are a constant or a ramp, which a device may compress",
+                  format_bytes(input.read), join_names(input.buffers)));
+  if (explains) {
+    finding.notes.emplace_back(
+        "the byte count is honest and the cache is too small, so this explains the figure");
+  }
+  finding.help = "fill the input with random values";
+}
+
+}  // namespace toofast

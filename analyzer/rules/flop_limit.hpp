@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "model/evidence.hpp"
+
+namespace toofast {
+
+/// As stated; or else the fastest that has a real share of the executed operations.
+std::optional<Precision> precision_of(const Evidence& evidence);
+
+/// What is known of a device's rate in one precision: it lies between these two.
+struct FlopBounds {
+  double assured = 0;
+  std::optional<Limit> ceiling;  ///< empty where tensor cores may be at work
+};
+
+Known<FlopBounds> flop_bounds(const Evidence& evidence);
+
+}  // namespace toofast

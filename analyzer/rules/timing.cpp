@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyzer/rules/facts.hpp"
+#include "analyzer/rules/rule.hpp"
+#include "model/quantity.hpp"
+
+// Rules about the measurement itself.
+namespace toofast {
+namespace {
+
+// Of the time: "mostly".
+constexpr double kOverheadShare = 0.5;
+// A GPU's empty launch takes 3 to 6 us, so below this a time is in good part overhead.
+constexpr double kShortLaunch = 10e-6;
+// No driver needs this long for an empty launch; a busy machine's scheduler does.
+constexpr double kStalledLaunch = 250e-6;
+// A launch this many times its overhead is inflated by 5% at most.
+constexpr double kClearOfOverhead = 20;
+// The host's clock brackets the device's, so it can be the lower only by drift...
+constexpr double kDeviceClockMargin = 1.1;
+// ...and is the higher by the delays of starting and waking up, which load lengthens.
+constexpr double kHostClockMargin = 1.25;
+constexpr double kHostDelay = 1e-3;
+
+Severity if_claimed(const Evidence& evidence, Severity severity) {
+  return claims_bandwidth(evidence.claim) || claims_flops(evidence.claim) ? severity
+                                                                          : Severity::Note;
+}
+
+void report_short_time(const Evidence& evidence, Outcome& outcome) {
+  const std::optional<double> seconds = evidence.claim.seconds;
+  if (!seconds || *seconds >= kShortLaunch) return;
+  outcome
+      .report(if_claimed(evidence, Severity::Warning),
+              fmt::format("{} is so short that much of it may be the launch's overhead",
+                          format_seconds(*seconds)))
+      .help = "give each launch more work; `toofast run` measures the overhead";
+}
+
+}  // namespace
+
+void launch_bound(const Evidence& evidence, Outcome& outcome) {
+  if (!evidence.timing) return report_short_time(evidence, outcome);
+  const Timing& timing = *evidence.timing;
+  if (!timing.empty_launch) return;
+  const double empty = timing.empty_launch->median;
+  const size_t launches = evidence.plan ? std::max<size_t>(evidence.plan->launches.size(), 1) : 1;
+  const double overhead = empty * launches;
+  if (overhead <= kOverheadShare * timing.median) return;
+
+  const bool stalled = empty > kStalledLaunch;
+  Finding& finding = outcome.report(
+      if_claimed(evidence, stalled ? Severity::Warning : Severity::Error),
+      fmt::format("the {} is mostly overhead: launching {} takes {}", format_seconds(timing.median),
+                  launches == 1 ? "an empty kernel" : "as many empty kernels",
+                  format_seconds(overhead)));
+  finding.help = stalled ? "the machine seems busy; measure again when it is idle"
+                         : fmt::format("give the benchmark work for at least {}",
+                                       format_seconds(kClearOfOverhead * overhead));
+}
+
+void noisy_timing(const Evidence& evidence, Outcome& outcome) {
+  if (!evidence.timing) return;
+  const Timing& timing = *evidence.timing;
+  if (timing.settled || is_steady(timing.median, timing.interval)) return;
+  outcome
+      .report(if_claimed(evidence, Severity::Warning),
+              timing.interval
+                  ? fmt::format("the time does not settle: after {} launches its median lies "
+                                "between {} and {}",
+                                timing.samples.size(), format_seconds(timing.interval->low),
+                                format_seconds(timing.interval->high))
+                  : fmt::format("{} launches are too few to tell how steady the time is",
+                                timing.samples.size()))
+      .help = timing.interval ? "stop other work on the machine, and fix the device's clock rate"
+                              : "give each launch less work, so that more of them are timed";
+}
+
+void timer_mismatch(const Evidence& evidence, Outcome& outcome) {
+  if (!evidence.timing || !evidence.timing->clocks) return;
+  const auto [device, host] = *evidence.timing->clocks;
+  if (device <= kDeviceClockMargin * host && host <= kHostClockMargin * device + kHostDelay) return;
+  outcome
+      .report(if_claimed(evidence, Severity::Warning),
+              fmt::format("the device's events give {} for work that takes {} by the host's clock",
+                          format_seconds(device), format_seconds(host)))
+      .help = "the figures rest on the events: check the driver, and that the machine is idle";
+}
+
+void throttled(const Evidence& evidence, Outcome& outcome) {
+  if (!evidence.timing || !evidence.timing->throttling) return;
+  const Throttling& seen = *evidence.timing->throttling;
+  Finding& finding = outcome.report(if_claimed(evidence, Severity::Warning),
+                                    fmt::format("{} held the clock down to {} MHz, from {}",
+                                                seen.cause, seen.lowest_mhz, seen.rated_mhz));
+  finding.notes.push_back(fmt::format(
+      "{} samples were taken meanwhile; {}", seen.samples,
+      seen.dropped ? "they are left out" : "too few others remain, so the median includes them"));
+  finding.help = "let the device cool, or fix its clock at a rate that it can hold";
+}
+
+void transfer_dominated(const Evidence& evidence, Outcome& outcome) {
+  if (!evidence.timing || !evidence.timing->transfers) return;
+  const auto& copies = *evidence.timing->transfers;
+  const double kernel = evidence.timing->median;
+  const double copying = copies.upload_seconds + copies.download_seconds;
+  if (copying <= kernel || kernel <= 0) return;
+  Finding& finding = outcome.report(
+      Severity::Note, fmt::format("copying the data takes {} times as long as the kernel",
+                                  format_factor(copying / kernel)));
+  finding.notes.push_back(
+      fmt::format("{} go up in {} and {} come down in {}, around a kernel of {}",
+                  format_bytes(copies.upload_bytes), format_seconds(copies.upload_seconds),
+                  format_bytes(copies.download_bytes), format_seconds(copies.download_seconds),
+                  format_seconds(kernel)));
+  finding.help = "keep the data on the device between launches, or overlap the copies with them";
+}
+
+}  // namespace toofast

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/pen.hpp"
+#include "model/result.hpp"
+
+// The parts of the text report.
+namespace toofast {
+
+Ink ink_of(Verdict verdict);
+std::string shouted(Verdict verdict);
+/// Marks a figure that rests on a sample of the work-groups.
+std::string marked(const Result& result, const std::string& figure);
+/// What a limit is, or where it comes from.
+std::string describe_limit(const Limit& limit);
+void write_headline(const std::string& name, const std::string& device, Verdict verdict, Pen& pen);
+
+using TableRow = std::vector<std::string>;
+/// The first row is the heading. Columns from `first_number` up to `end_number` align right.
+void write_table(const std::vector<TableRow>& rows, size_t first_number, size_t end_number,
+                 Pen& pen);
+
+/// Bars for the bytes and for the operations.
+void write_rates(const Result& result, Pen& pen);
+/// How the time was measured, which roof binds, and the traffic to expect.
+void write_remarks(const Result& result, Pen& pen);
+/// One table for the results of a sweep, and each finding once.
+void write_sweep(std::span<const Result> results, Pen& pen);
+/// Either the gaps that made the verdict `unknown`, or the others.
+void write_skipped(std::span<const Result> results, bool decisive, Pen& pen);
+
+}  // namespace toofast

@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <tuple>
+
+#include "formats/diagnostic.hpp"
+#include "formats/figures.hpp"
+#include "formats/text_parts.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+std::string shown(std::optional<double> value, std::string (*format)(double)) {
+  return value ? format(*value) : "";
+}
+
+std::string traced(const Result& result, const std::string& figure) {
+  return figure.empty() ? "" : marked(result, figure);
+}
+
+constexpr std::array kSweepFigures{"working set", "time",    "cold time", "claimed",
+                                   "actual",      "claimed", "actual"};
+
+TableRow sweep_figures(const Result& result) {
+  const Claim& claim = result.claim;
+  const auto working_set = result.traffic ? result.traffic->working_set : claim.working_set_bytes;
+  const bool has_cold = result.timing && result.timing->cold;
+  return {traced(result, shown(working_set, format_capacity)),
+          shown(claim.seconds, format_seconds),
+          has_cold ? format_seconds(result.timing->cold->median) : "",
+          shown(claim.bytes_per_second, format_bandwidth),
+          traced(result, shown(actual_bandwidth(result), format_bandwidth)),
+          shown(claim.flops_per_second, format_flop_rate),
+          claim.flops ? traced(result, shown(actual_flop_rate(result), format_flop_rate)) : ""};
+}
+
+std::string describe_step(const Result& result) {
+  std::vector<std::string> parts;
+  for (const Finding& finding : result.findings) {
+    const bool counts = finding.severity != Severity::Note && !finding.allowed;
+    if (counts && std::ranges::count(parts, finding.rule) == 0) parts.push_back(finding.rule);
+  }
+  std::string text = fmt::format("{}", fmt::join(parts, ", "));
+  for (const std::string& remark : result.sweep.value_or(SweepPoint{}).remarks) {
+    text += (text.empty() ? "<- " : " <- ") + remark;
+  }
+  return text;
+}
+
+void write_sweep_table(std::span<const Result> results, const SweepPoint& first, Pen& pen) {
+  std::vector<TableRow> rows(1);
+  for (const SweptValue& swept : first.values) rows[0].push_back(swept.name);
+  rows[0].insert(rows[0].end(), kSweepFigures.begin(), kSweepFigures.end());
+  rows[0].insert(rows[0].end(), {"verdict", ""});
+  for (const Result& result : results) {
+    TableRow& row = rows.emplace_back();
+    for (const SweptValue& swept : result.sweep.value_or(first).values) row.push_back(swept.value);
+    row.resize(first.values.size());
+    std::ranges::move(sweep_figures(result), std::back_inserter(row));
+    row.insert(row.end(), {shouted(result.verdict), describe_step(result)});
+  }
+  for (size_t column = first.values.size() + kSweepFigures.size(); column-- > 0;) {
+    const auto is_blank = [&](const TableRow& row) { return row[column].empty(); };
+    if (!std::all_of(rows.begin() + 1, rows.end(), is_blank)) continue;
+    for (TableRow& row : rows) row.erase(row.begin() + static_cast<ptrdiff_t>(column));
+  }
+  write_table(rows, 0, rows[0].size() - 2, pen);
+}
+
+void write_sweep_limits(const Result& result, Pen& pen) {
+  std::vector<std::string> limits;
+  if (const auto& limit = result.bandwidth_limit) {
+    limits.push_back(
+        fmt::format("{} ({})", format_bandwidth(limit->value), describe_limit(*limit)));
+  }
+  if (const auto& limit = result.flop_limit; limit && result.claim.flops_per_second) {
+    limits.push_back(
+        fmt::format("{} ({})", format_flop_rate(limit->value), describe_limit(*limit)));
+  }
+  if (limits.empty()) return;
+  pen.end_line();
+  pen.write(fmt::format("  limit: {}", fmt::join(limits, ", "))).end_line();
+  if (!result.limits.remark.empty()) pen.spaces(2).write(result.limits.remark).end_line();
+}
+
+/// Findings are the same where only their figures differ. The first of each stands for all.
+void write_findings_once(std::span<const Result> results, Pen& pen) {
+  std::set<std::tuple<std::string, Severity, Location>> seen;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    for (const Result& result : results) {
+      const auto earlier = seen;
+      for (Finding finding : result.findings) {
+        const Location where = finding.labels.empty() ? Location{} : finding.labels.front().where;
+        const std::tuple key(finding.rule, finding.severity, where);
+        if (finding.severity != severity || earlier.contains(key)) continue;
+        seen.insert(key);
+        finding.notes.push_back("first seen in " + result.name);
+        pen.end_line();
+        write_diagnostic(finding, pen);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void write_sweep(std::span<const Result> results, Pen& pen) {
+  const SweepPoint first = results.front().sweep.value_or(SweepPoint{});
+  const Verdict worst = std::ranges::min_element(results, {}, &Result::verdict)->verdict;
+  write_headline(first.of, results.front().limits.device, worst, pen);
+  pen.end_line();
+  write_sweep_table(results, first, pen);
+  write_sweep_limits(results.front(), pen);
+  write_findings_once(results, pen);
+  write_skipped(results, true, pen);
+  write_skipped(results, false, pen);
+}
+
+}  // namespace toofast
