@@ -1,7 +1,18 @@
+# Debian has muParser only as a shared library, so the package brings it along, with the OpenMP
+# runtime that it links to. An RPATH, unlike a RUNPATH, also serves that second step.
+find_package(muparser REQUIRED)
+get_target_property(muparser_library muparser::muparser LOCATION)
+get_target_property(muparser_configuration muparser::muparser IMPORTED_CONFIGURATIONS)
+get_target_property(muparser_soname muparser::muparser IMPORTED_SONAME_${muparser_configuration})
+toofast_bundle(${muparser_library} ${muparser_soname})
+find_library(OPENMP_RUNTIME libgomp.so.1 REQUIRED)
+toofast_bundle(${OPENMP_RUNTIME} libgomp.so.1)
+
 # What needs neither a compiler nor a device, so that its tests link at once.
 toofast_library(planner
-  SOURCES child.cpp claim.cpp memory.cpp planner.cpp range.cpp terminal.cpp values.cpp
-  USES toofast_formats toofast_model)
+  SOURCES child.cpp claim.cpp expression.cpp memory.cpp planner.cpp range.cpp substitution.cpp
+          sweep.cpp terminal.cpp values.cpp
+  USES toofast_formats toofast_model muparser::muparser)
 
 # CLI11 is slow to compile, and slower to optimize, for a parse that takes no time.
 find_package(CLI11 REQUIRED)
@@ -11,12 +22,14 @@ target_compile_definitions(toofast_request PRIVATE TOOFAST_VERSION="${PROJECT_VE
                            TOOFAST_DESCRIPTION="${PROJECT_DESCRIPTION}")
 
 find_package(nlohmann_json REQUIRED)
-add_executable(toofast 
-  commands.cpp device_list.cpp execution.cpp gather.cpp inputs.cpp main.cpp output.cpp specimen.cpp
-  trial.cpp validation.cpp validator.cpp)
+add_executable(toofast
+  commands.cpp device_code.cpp device_list.cpp examine.cpp execution.cpp gather.cpp inputs.cpp
+  main.cpp output.cpp specimen.cpp trial.cpp validation.cpp validator.cpp workbench.cpp)
 target_link_libraries(toofast PRIVATE
   toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
-  toofast_runner toofast_formats nlohmann_json::nlohmann_json)
+  toofast_device_code toofast_runner toofast_formats nlohmann_json::nlohmann_json)
 set_target_properties(toofast PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR})
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR}
+                      INSTALL_RPATH "$ORIGIN/../${TOOFAST_LIB_DIR}")
+target_link_options(toofast PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS toofast DESTINATION ${TOOFAST_BIN_DIR})

@@ -66,11 +66,11 @@ class HeldInterrupts {
   sighandler_t held_ = SIG_DFL;
 };
 
-std::shared_ptr<Status> shared_status() {
+std::shared_ptr<Status> shared_status(int pipe) {
   void* page =
       mmap(nullptr, sizeof(Status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) throw std::bad_alloc();
-  return {new (page) Status, [](Status* status) { munmap(status, sizeof(Status)); }};
+  return {new (page) Status(pipe), [](Status* status) { munmap(status, sizeof(Status)); }};
 }
 
 void become_child_of(pid_t parent) {
@@ -81,10 +81,24 @@ void become_child_of(pid_t parent) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-[[noreturn]] void answer(int pipe, Answer kind, std::string_view text) {
-  std::FILE* stream = fdopen(pipe, "w");
+void send_to_parent(int pipe, std::string_view text) {
+  std::FILE* stream = fdopen(dup(pipe), "w");
   std::fwrite(text.data(), 1, text.size(), stream);
-  _exit(std::fflush(stream) == 0 ? kind : 1);
+  if (std::fclose(stream) != 0) _exit(1);
+}
+
+[[noreturn]] void answer(int pipe, Answer kind, std::string_view text) {
+  send_to_parent(pipe, text);
+  _exit(kind);
+}
+
+/// Moves the parts that were handed over from the front of `text` to `parts`.
+void take_parts(std::string& text, std::vector<std::string>& parts) {
+  size_t start = 0;
+  for (size_t end = 0; (end = text.find('\0', start)) != std::string::npos; start = end + 1) {
+    parts.push_back(text.substr(start, end - start));
+  }
+  text.erase(0, start);
 }
 
 [[noreturn]] void work_and_answer(const std::function<std::string(Status&)>& work, Status& status,
@@ -141,6 +155,7 @@ std::string cause_of_death(int wait_status) {
 
 std::string_view describe(Stage stage) {
   static constexpr std::array kDescriptions{"starting",
+                                            "planning the sweep",
                                             "compiling",
                                             "tracing",
                                             "tracing to validate",
@@ -162,19 +177,25 @@ void Status::enter(Stage stage) {
   share_ = 0;
 }
 
+void Status::hand_over(std::string_view part) const {
+  send_to_parent(pipe_, std::string(part) + '\0');
+}
+
 bool Status::overdue() const {
   const double deadline = deadline_;
   return deadline != 0 && steady_seconds() > deadline;
 }
 
-std::variant<std::string, Death> call_in_child(const std::function<std::string(Status&)>& work) {
-  const std::shared_ptr<Status> status = shared_status();
+std::variant<std::string, Death> call_in_child(const std::function<std::string(Status&)>& work,
+                                               std::vector<std::string>* parts) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::signal(SIGCHLD, SIG_DFL);  // if our caller ignores it, no status could be waited for
   HeldInterrupts interrupts;
   const pid_t parent = getpid();
   std::array<int, 2> pipe{};
-  const pid_t child = pipe2(pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  const bool piped = pipe2(pipe.data(), O_CLOEXEC) == 0;
+  const std::shared_ptr<Status> status = shared_status(pipe[1]);
+  const pid_t child = piped ? fork() : -1;
   if (child < 0) throw DriverError("cannot start a process: {}", std::strerror(errno));
   if (child == 0) {
     interrupts.release();
@@ -190,6 +211,7 @@ std::variant<std::string, Death> call_in_child(const std::function<std::string(S
   waitpid(child, &wait_status, 0);
   await_orphans();
   close(pipe[0]);
+  if (parts != nullptr) take_parts(text, *parts);
 
   if (!ended) return Death{status->stage(), "ran past its time limit"};
   switch (WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0) {

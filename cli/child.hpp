@@ -6,12 +6,14 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 // Work that may crash, hang or run out of memory is done in a forked child.
 namespace toofast {
 
 enum class Stage : uint8_t {
   Starting,
+  Rehearsing,  ///< compiling and planning all points of a sweep
   Compiling,
   Tracing,
   Validating,  ///< compiling or tracing for the sake of the output alone
@@ -27,17 +29,23 @@ std::string_view describe(Stage stage);
 /// Where the child has got to. It lies in memory that the parent reads.
 class Status {
  public:
+  explicit Status(int pipe) : pipe_(pipe) {}
+
   /// The parent kills a child that stays in the stage for longer than `limit_seconds`.
   void enter(Stage stage, double limit_seconds);
   /// For a stage that keeps its own limit, or has none.
   void enter(Stage stage);
   void advance(double share) { share_ = share; }
+  /// Sends the parent a finished part of the work, which a later crash cannot take back. The text
+  /// must hold no null character.
+  void hand_over(std::string_view part) const;
 
   Stage stage() const { return stage_; }
   double share() const { return share_; }
   bool overdue() const;
 
  private:
+  int pipe_;
   std::atomic<Stage> stage_ = Stage::Starting;
   std::atomic<double> share_ = 0;
   std::atomic<double> deadline_ = 0;  ///< on the steady clock; 0 for none
@@ -51,7 +59,8 @@ struct Death {
 
 /// Returns what `work` returns in a child, and throws what it throws. What the child prints goes
 /// to stderr, and so does its progress if that is a terminal. If we are told to end, as by Ctrl-C,
-/// the child and its own children end first.
-std::variant<std::string, Death> call_in_child(const std::function<std::string(Status&)>& work);
+/// the child and its own children end first. What it hands over is appended to `parts`.
+std::variant<std::string, Death> call_in_child(const std::function<std::string(Status&)>& work,
+                                               std::vector<std::string>* parts = nullptr);
 
 }  // namespace toofast

@@ -11,10 +11,10 @@
 // What a benchmark says of itself, from text. All throw `InputError`.
 namespace toofast {
 
-/// Any two of amount, time and rate give the third.
+/// Any two of amount, time and rate give the third. Bytes and operations share the time.
 Claim read_claim(const ClaimSettings& settings);
 
-/// The same amount, in a time that we measured, or in none.
+/// The same amounts, in a time that we measured, or in none.
 Claim with_time(Claim claim, std::optional<double> seconds);
 
 std::vector<Allowance> read_allowances(std::span<const AllowanceSetting> settings,

@@ -4,9 +4,10 @@
 
 #include "cli/claim.hpp"
 #include "cli/device_list.hpp"
-#include "cli/gather.hpp"
+#include "cli/examine.hpp"
 #include "cli/output.hpp"
 #include "cli/request.hpp"
+#include "cli/sweep.hpp"
 #include "cli/terminal.hpp"
 #include "model/quantity.hpp"
 
@@ -40,6 +41,9 @@ void check_saves(const Request& request) {
   for (const Binding& expected : benchmark.validation.expected)
     taken.emplace_back(expected.value.text);
   for (const auto& [name, file] : benchmark.validation.saved) {
+    if (!benchmark.sweeps.empty()) {
+      throw InputError("{}: each point of the sweep would overwrite {}", file.origin, file.text);
+    }
     check_writable(file.text, file.origin);
     for (const std::filesystem::path& other : taken) {
       std::error_code unreadable;
@@ -89,7 +93,7 @@ void check_bare_figure(const Benchmark& benchmark) {
   const ValidationSettings& validation = benchmark.validation;
   if (benchmark.source || launch.kernel || launch.global || launch.grid || launch.local ||
       !launch.arguments.empty() || !benchmark.buffers.empty() || validation.reference ||
-      !validation.saved.empty() ||
+      !validation.saved.empty() || benchmark.shows_code ||
       (!validation.actual && !validation.expected.empty() &&
        !validation.expected[0].name.empty())) {
     throw InputError("the flags describe a kernel, but its FILE is missing");
@@ -98,27 +102,40 @@ void check_bare_figure(const Benchmark& benchmark) {
     throw InputError("without a kernel, give one --actual FILE.npy and one --expect FILE.npy");
   }
   check_tolerances_apply(validation);
-  if (!validation.actual && !read_claim(benchmark.claim).bytes_per_second) {
-    throw InputError(
-        "nothing to check: give a kernel's FILE, or --bandwidth, or --bytes with --time");
-  }
 }
 
-/// `run` takes its own time, so of a reported figure only the amount is left.
-void check_claim_for_run(const ClaimSettings& claim) {
-  if (claim.bandwidth && !read_claim(claim).bytes) {
+void check_claim_alone(const ClaimSettings& settings) {
+  const Claim claim = read_claim(settings);
+  if (claim.bytes_per_second || claim.flops_per_second) return;
+  throw InputError(
+      "nothing to check: give a kernel's FILE, or --bandwidth, or --bytes with --time\n"
+      "  for operations: --flop-rate, or --flops with --time");
+}
+
+/// `run` takes its own time, so of a reported figure only the amounts are left.
+void check_claim_for_run(const ClaimSettings& settings) {
+  const Claim claim = read_claim(settings);
+  const auto refuse = [](const char* rate, const char* amount_flag, const Setting& given) {
     throw InputError(
-        "'run' measures the bandwidth itself, and needs --bytes: what you count for one launch\n"
-        "  to judge a reported --bandwidth, use 'check'");
-  }
-  if (claim.time || claim.bandwidth) {
+        "'run' measures the {} itself, and needs {}: what you count for one launch\n"
+        "  to judge a reported {}, use 'check'",
+        rate, amount_flag, given.origin);
+  };
+  if (settings.bandwidth && !claim.bytes) refuse("bandwidth", "--bytes", *settings.bandwidth);
+  if (settings.flop_rate && !claim.flops) refuse("rate", "--flops", *settings.flop_rate);
+}
+
+/// Refuses a bad claim at any point before work is spent on the first.
+Exit examine_and_report(const Request& request, Mode mode,
+                        const std::function<void(const ClaimSettings&)>& check_claim) {
+  const Output output(request.output);
+  const std::vector<Benchmark> points = sweep_points(request.benchmark);
+  for (const Benchmark& point : points) at_point(point, [&] { check_claim(point.claim); });
+  const ClaimSettings& claim = request.benchmark.claim;
+  if (mode == Mode::Run && (claim.time || claim.bandwidth || claim.flop_rate)) {
     complain("note", "'run' replaces the reported speed with its own; 'check' judges it");
   }
-}
-
-Exit examine_and_report(const Request& request, Mode mode) {
-  const Output output(request.output);
-  const std::vector results{examine(request.benchmark, mode, read_jobs(request.jobs))};
+  const std::vector<Result> results = examine(points, mode, read_jobs(request.jobs));
   output.write([&](Format format, bool colour) { return render_report(results, format, colour); });
   return exit_for(results);
 }
@@ -126,8 +143,7 @@ Exit examine_and_report(const Request& request, Mode mode) {
 Exit run_command(const Request& request) {
   if (!has_file(request.benchmark)) throw InputError("'run' needs a kernel's FILE");
   check_kernel_request(request);
-  check_claim_for_run(request.benchmark.claim);
-  return examine_and_report(request, Mode::Run);
+  return examine_and_report(request, Mode::Run, check_claim_for_run);
 }
 
 Exit check_command(const Request& request) {
@@ -136,7 +152,9 @@ Exit check_command(const Request& request) {
   } else {
     check_bare_figure(request.benchmark);
   }
-  return examine_and_report(request, Mode::Check);
+  const bool is_bare = !has_file(request.benchmark) && !request.benchmark.validation.actual;
+  if (is_bare) return examine_and_report(request, Mode::Check, check_claim_alone);
+  return examine_and_report(request, Mode::Check, read_claim);
 }
 
 /// The catalogue is worth listing on a machine without a driver, too.

@@ -125,6 +125,7 @@ std::string devices_json(const Known<std::vector<LocalDevice>>& local,
 
 std::string render_devices(const Known<std::vector<LocalDevice>>& local,
                            std::span<const CatalogueEntry> entries, Format format) {
+  if (format == Format::Csv) throw InputError("'devices' writes text or json, not csv");
   return format == Format::Json ? devices_json(local, entries) : devices_text(local, entries);
 }
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <string>
 #include <vector>
 
+#include "cli/expression.hpp"
 #include "cli/values.hpp"
 #include "formats/npy.hpp"
 #include "model/nearest.hpp"
@@ -95,6 +97,33 @@ void assign(std::span<const Binding> bindings, bool are_values, const Signature&
   }
 }
 
+Given given_arguments(const Benchmark& benchmark, const Signature& kernel) {
+  Given given(kernel.parameters.size());
+  assign(benchmark.launch.arguments, /*are_values=*/true, kernel, given);
+  assign(benchmark.buffers, /*are_values=*/false, kernel, given);
+  return given;
+}
+
+std::vector<std::string> scalars_not_in(const Given& given, const Signature& kernel) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < given.size(); ++i) {
+    const Parameter& parameter = kernel.parameters[i];
+    if (given[i] == nullptr && parameter.passing == Passing::Value) names.push_back(parameter.name);
+  }
+  return names;
+}
+
+/// A scalar that was given no value takes that of its namesake in the scope.
+std::vector<Binding> implied_arguments(const Scope& scope, std::span<const std::string> open) {
+  std::vector<Binding> implied;
+  for (const NamedValue& value : scope) {
+    if (std::ranges::count(open, value.name) == 0) continue;
+    const bool rounded = value.computed && std::abs(*value.number) > kLargestExact;
+    implied.push_back({value.name, {value.text, "argument " + value.name, rounded}});
+  }
+  return implied;
+}
+
 /// Names all that is missing at once, so that one more try is enough.
 void require_all(const Signature& kernel, const Given& given) {
   std::string missing;
@@ -124,12 +153,6 @@ LocalArgument parse_local(const Type& element, std::string_view text) {
                      format_capacity(kMaxLocalBytes));
   }
   return {static_cast<uint64_t>(bytes)};
-}
-
-bool names_a_file(std::string_view text) {
-  std::string extension = std::filesystem::path(text).extension();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(letter));
-  return extension.starts_with(".np") || text.find('/') != std::string_view::npos;
 }
 
 void load_buffer(const std::string& path, Buffer& buffer) {
@@ -163,6 +186,11 @@ void parse_buffer(std::string_view text, Buffer& buffer) {
 Argument plan_argument(const Signature& kernel, size_t position, const Setting* given,
                        std::vector<Buffer>& buffers) {
   const Type& type = kernel.parameters[position].type;
+  if (given != nullptr && given->rounded &&
+      !std::ranges::all_of(type.fields, is_float, &Field::scalar)) {
+    throw InputError("{}: an expression is exact only up to 2^53; write the integer out",
+                     given->origin);
+  }
   switch (kernel.parameters[position].passing) {
     case Passing::Opaque: return ValueArgument{};
     case Passing::Value:
@@ -232,9 +260,10 @@ void check_same_parameters(const Signature& kernel, const Signature& reference,
 Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kernels,
                     const Room& room) {
   const Signature& kernel = choose_kernel(kernels, benchmark.launch.kernel, *benchmark.source);
-  Given given(kernel.parameters.size());
-  assign(benchmark.launch.arguments, /*are_values=*/true, kernel, given);
-  assign(benchmark.buffers, /*are_values=*/false, kernel, given);
+  Given given = given_arguments(benchmark, kernel);
+  const std::vector<Binding> implied =
+      implied_arguments(benchmark.scope, scalars_not_in(given, kernel));
+  assign(implied, /*are_values=*/true, kernel, given);
   require_all(kernel, given);
 
   Plan plan{.kernels = {{*benchmark.source, kernel}}};
@@ -246,6 +275,12 @@ Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kerne
   check_buffers_fit(plan.buffers, room.buffer_bytes);
   if (benchmark.seed) plan.seed = benchmark.seed->read(parse_count);
   return plan;
+}
+
+std::vector<std::string> open_scalars(const Benchmark& benchmark,
+                                      std::span<const Signature> kernels) {
+  const Signature& kernel = choose_kernel(kernels, benchmark.launch.kernel, *benchmark.source);
+  return scalars_not_in(given_arguments(benchmark, kernel), kernel);
 }
 
 Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,

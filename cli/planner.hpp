@@ -20,6 +20,10 @@ struct Room {
 Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kernels,
                     const Room& room);
 
+/// The kernel's scalar parameters that no setting gives a value. Throws `InputError`.
+std::vector<std::string> open_scalars(const Benchmark& benchmark,
+                                      std::span<const Signature> kernels);
+
 /// The same buffers and arguments as in `plan`, for the kernel `name` among the `kernels` of
 /// `source`. Throws `InputError` if its parameters are not the same.
 Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,

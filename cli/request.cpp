@@ -29,6 +29,8 @@ constexpr const char* kValuesHelp = R"(Values:
   FILL is random (the default), zero, iota, permutation, a constant, or a range LO..HI.
   --buffer NAME=FILE.npy takes the length and the contents from a NumPy file.
   A global or constant buffer without a COUNT is sized from the kernel's accesses.
+  Sizes, counts, arguments and claims may be expressions: 2^20, 12*n, 'ceil(n/256)'.
+  A sweep's values may be ranges: 1..32, 0..64:8 in steps, 1Ki..64Mi:x2 doubling.
 )";
 
 constexpr const char* kRunExamples = R"(
@@ -36,12 +38,14 @@ Examples:
   toofast run copy.cl --global 16Mi --bytes 128MiB
   toofast run blas.cl --kernel saxpy --arg a=2.5 --buffer x=1Mi --buffer y=1Mi:zero --global 1Mi
   toofast run sum.cl --kernel sum_tree --reference sum_serial --global 1Mi --local 64
+  toofast run copy.cl --sweep n=64Ki..64Mi:x2 --global n --bytes '8*n' -o sizes.csv
   toofast run gemm.cl -D TILE=16 --arg n=512 --global 512,512 --local 16,16 -o report.json)";
 
 constexpr const char* kCheckExamples = R"(
 Examples:
   toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
   toofast check gather.cl --buffer index=1Mi:permutation --global 1Mi --format json
+  toofast check --flop-rate 15.9TFLOP/s --precision fp32 --device 'RTX 2080 Ti'
   toofast check --actual mine.npy --expect right.npy --atol 1e-3
   toofast check --bandwidth 4142GB/s --working-set 48MiB --device 'RTX 5090')";
 
@@ -124,6 +128,8 @@ void add_launch_flags(CLI::App& command, Benchmark& benchmark) {
   flags.named("--arg", "NAME=VALUE", "A scalar, or members with commas", launch.arguments);
   flags.named("--buffer", "NAME=COUNT[:FILL]", "A pointer argument, in elements",
               benchmark.buffers);
+  flags.named("--sweep", "NAME=A,B,...", "One result for each value of a parameter",
+              benchmark.sweeps);
   flags.single("--seed", "N", "Seed of the random inputs (default: 0)", benchmark.seed);
   flags.single("--timeout", "T", "Limit for one launch (default: 30s)", benchmark.timeout);
 }
@@ -151,12 +157,15 @@ void add_validation_flags(CLI::App& command, ValidationSettings& validation, boo
 void add_claim_flags(CLI::App& command, ClaimSettings& claim, bool runs) {
   FlagGroup flags(command, "Claim");
   flags.single("--bytes", "N", "What the benchmark counts for one launch", claim.bytes);
+  flags.single("--flops", "N", "The operations that it counts; a multiply-add is two", claim.flops);
+  flags.single("--precision", "fp32|fp64|fp16|tensor", "Of those operations", claim.precision);
   flags.single("--measures", "memory|cache", "What the figure is meant to be (default: memory)",
                claim.measures);
   FlagGroup reported(command, runs ? "" : "Claim");  // without a heading, flags are hidden
   reported.single("--time", "T", "The time of one launch", claim.time);
-  reported.single("--bandwidth", "B", "The rate; any two of the three give the third",
+  reported.single("--bandwidth", "B", "The rate; two of amount, time and rate give the third",
                   claim.bandwidth);
+  reported.single("--flop-rate", "F", "The rate of operations", claim.flop_rate);
   reported.single("--working-set", "N", "The memory touched, if there is no FILE",
                   claim.working_set);
 }
@@ -169,13 +178,13 @@ void add_device_flags(CLI::App& command, DeviceSettings& device, bool runs) {
                device.name);
   flags.single("--peak", "B", "The memory's peak bandwidth", device.peak);
   flags.single("--cache", "N", "The size of the last-level cache", device.cache);
-  flags.single("--peak-flops", "F", "The peak FP32 rate", device.peak_flops);
+  flags.single("--peak-flops", "F", "The peak rate of operations, at the claim's precision",
+               device.peak_flops);
 }
 
-void add_output_flags(CLI::App& command, OutputSettings& output) {
+void add_output_flags(CLI::App& command, OutputSettings& output, const char* formats) {
   FlagGroup flags(command, "Report");
-  flags.single("--format", "text|json", "Of each -o, or else of the standard output",
-               output.format);
+  flags.single("--format", formats, "Of each -o, or else of the standard output", output.format);
   flags.repeated("-o,--output", "FILE", "Write it here too, in its extension's format",
                  [&output](const std::string& text) { output.files.emplace_back(text); });
 }
@@ -189,12 +198,16 @@ void add_benchmark_flags(CLI::App& command, Request& request, bool runs) {
   add_validation_flags(command, benchmark.validation, runs);
   add_claim_flags(command, benchmark.claim, runs);
   add_device_flags(command, benchmark.device, runs);
-  add_output_flags(command, request.output);
+  add_output_flags(command, request.output, "text|json|csv");
   FlagGroup(command, "Report")
       .repeated("--allow", "RULE[:LINE]", "Show a finding, but keep it out of the verdict",
                 [&benchmark](const std::string& text) {
                   benchmark.allowances.push_back({{text, "--allow"}});
                 });
+  command
+      .add_flag("--show-code", benchmark.shows_code,
+                "Show the device's instructions for accused lines")
+      ->group("Report");
   command.footer(std::string(kValuesHelp) + (runs ? kRunExamples : kCheckExamples));
 }
 
@@ -211,7 +224,7 @@ void add_commands(CLI::App& app, Request& request) {
       request, /*runs=*/false);
   add_output_flags(
       add(Command::Devices, "devices", "List local devices and the catalogue, with their limits"),
-      request.output);
+      request.output, "text|json");
 }
 
 [[noreturn]] void refuse_flag(const CLI::App& command, const std::string& word) {

@@ -5,8 +5,6 @@
 namespace toofast {
 namespace {
 
-/// Real kernels compile in seconds; a runaway macro never does.
-constexpr double kCompileLimitSeconds = 60;
 /// The tracer keeps --timeout itself, on each of its passes. We step in only well after that.
 constexpr double kTimeoutsBeforeKill = 4;
 
@@ -37,10 +35,9 @@ const BufferTrace* Specimen::traced_buffer(const std::string& name) const {
   return found == plan.buffers.end() ? nullptr : &trace->buffers[found - plan.buffers.begin()];
 }
 
-Program compile_in_stage(const Attempt& attempt, Stage stage, const Source& source,
-                         const Dialect& dialect) {
+Program compile_in_stage(const Attempt& attempt, Stage stage, const Source& source) {
   attempt.status.enter(stage, kCompileLimitSeconds);
-  return compile(source, dialect);
+  return attempt.workbench.compiled(source);
 }
 
 Known<Trace> trace_in_stage(const Attempt& attempt, Stage stage, const Specimen& specimen,

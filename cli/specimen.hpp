@@ -5,9 +5,13 @@
 #include "analyzer/compiler/program.hpp"
 #include "analyzer/tracer/tracer.hpp"
 #include "cli/child.hpp"
+#include "cli/workbench.hpp"
 #include "model/benchmark.hpp"
 
 namespace toofast {
+
+/// Real kernels compile in seconds; a runaway macro never does.
+constexpr double kCompileLimitSeconds = 60;
 
 /// One try at a benchmark, in a child.
 struct Attempt {
@@ -15,6 +19,7 @@ struct Attempt {
   TraceOptions tracing;
   std::optional<Death> earlier;  ///< how the first try ended, if this is the second
   Status& status;
+  Workbench& workbench;
 
   bool died_while(Stage stage) const { return earlier && earlier->stage == stage; }
 };
@@ -32,8 +37,7 @@ struct Specimen {
   const BufferTrace* traced_buffer(const std::string& name) const;
 };
 
-Program compile_in_stage(const Attempt& attempt, Stage stage, const Source& source,
-                         const Dialect& dialect);
+Program compile_in_stage(const Attempt& attempt, Stage stage, const Source& source);
 
 /// `plan` is the specimen's, perhaps with other inputs. If the last try died in `stage`, that is
 /// the reason that there is no trace.

@@ -30,6 +30,16 @@ std::vector<size_t> updated_in_place(const Specimen& kernel, const Inputs& input
   return updated;
 }
 
+TimingExtras timing_extras(const Plan& plan, const Inputs& inputs, const Limits& limits) {
+  TimingExtras extras{.cache_bytes = limits.cache_bytes ? limits.cache_bytes->value : 0};
+  for (size_t i = 0; i < plan.buffers.size(); ++i) {
+    const SharedBuffer& shared = inputs.named(plan.buffers[i].name);
+    if (shared.read) extras.uploaded.push_back(i);
+    if (shared.written) extras.downloaded.push_back(i);
+  }
+  return extras;
+}
+
 void forget_contents(Specimen& kernel) {
   if (!kernel.trace) return;
   for (BufferTrace& buffer : kernel.trace->buffers) buffer.contents.reset();
@@ -104,9 +114,9 @@ void try_on_device(const Attempt& attempt, Device& device, Specimen& kernel,
   forget_contents(kernel);
 
   attempt.status.enter(Stage::Timing);
-  const Outcome outcome =
-      device.time(with_inputs(kernel.plan, *own), attempt.tracing.timeout_seconds,
-                  updated_in_place(kernel, *own));
+  const Outcome outcome = device.time(
+      with_inputs(kernel.plan, *own), attempt.tracing.timeout_seconds,
+      updated_in_place(kernel, *own), timing_extras(kernel.plan, *own, evidence.limits));
   if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) {
     record_failure(*failure, evidence);
     return;

@@ -35,16 +35,13 @@ std::pair<Source, OptionalSetting> locate_reference(const Setting& given, Source
   return {source, Setting{text.substr(colon + 1), given.origin}};
 }
 
-Specimen prepare_reference(const Attempt& attempt, const Specimen& kernel, const Dialect& dialect,
-                           const Room& room) {
+Specimen prepare_reference(const Attempt& attempt, const Specimen& kernel) {
   const Benchmark& benchmark = attempt.benchmark;
   const auto [source, name] = locate_reference(*benchmark.validation.reference, *benchmark.source);
   Specimen reference;
-  reference.programs.push_back(source == *benchmark.source
-                                   ? kernel.programs[0]
-                                   : compile_in_stage(attempt, Stage::Validating, source, dialect));
-  reference.plan =
-      plan_reference(benchmark, kernel.plan, source, name, reference.programs[0].kernels, room);
+  reference.programs.push_back(compile_in_stage(attempt, Stage::Validating, source));
+  reference.plan = plan_reference(benchmark, kernel.plan, source, name,
+                                  reference.programs[0].kernels, attempt.workbench.room());
   return reference;
 }
 
@@ -56,8 +53,7 @@ ExpectedFile read_expected(const Buffer& buffer, const std::string& path) {
 
 }  // namespace
 
-Validation read_validation(const Attempt& attempt, const Specimen& kernel, const Dialect& dialect,
-                           const Room& room, Evidence& evidence) {
+Validation read_validation(const Attempt& attempt, const Specimen& kernel, Evidence& evidence) {
   const ValidationSettings& settings = attempt.benchmark.validation;
   Validation validation{.atol = read_tolerance(settings.atol),
                         .rtol = read_tolerance(settings.rtol)};
@@ -76,7 +72,7 @@ Validation read_validation(const Attempt& attempt, const Specimen& kernel, const
     evidence.skipped.push_back(
         {"output", "the comparison with the reference " + attempt.earlier->cause, true});
   } else if (settings.reference) {
-    validation.reference = prepare_reference(attempt, kernel, dialect, room);
+    validation.reference = prepare_reference(attempt, kernel);
   }
   return validation;
 }

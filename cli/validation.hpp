@@ -37,8 +37,7 @@ struct Validation {
 
 /// Compiles and plans the reference, but traces nothing, so that bad input is refused at once.
 /// Throws `InputError`.
-Validation read_validation(const Attempt& attempt, const Specimen& kernel, const Dialect& dialect,
-                           const Room& room, Evidence& evidence);
+Validation read_validation(const Attempt& attempt, const Specimen& kernel, Evidence& evidence);
 
 /// Traces the reference, or drops it and says why it is no oracle.
 void trace_reference(const Attempt& attempt, bool keep_contents, Validation& validation,

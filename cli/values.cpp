@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -102,6 +103,17 @@ std::vector<std::byte> encode_value(const Type& type, std::string_view text) {
     store_scalar(field.scalar, parse_scalar(members[i], field.scalar), &bytes[field.offset]);
   }
   return bytes;
+}
+
+bool names_a_file(std::string_view text) {
+  std::string extension = std::filesystem::path(text).extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(letter));
+  if (extension.starts_with(".np") || text.starts_with('/') || text.starts_with("./") ||
+      text.starts_with("../")) {
+    return true;
+  }
+  std::error_code unreadable;
+  return text.find('/') != std::string_view::npos && std::filesystem::exists(text, unreadable);
 }
 
 Fill parse_fill(const Type& element, std::string_view text) {

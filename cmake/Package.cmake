@@ -14,10 +14,11 @@ endfunction()
 
 foreach(package llvm-19-dev libclc-19 libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libhwloc-dev
                 libcereal-dev libzstd-dev zlib1g-dev opencl-c-headers
-                opencl-clhpp-headers ocl-icd-libopencl1)
+                opencl-clhpp-headers ocl-icd-libopencl1 libmuparser-dev libgomp1)
   toofast_licence(${package} /usr/share/doc/${package}/copyright)
 endforeach()
 toofast_licence(Apache-2.0 /usr/share/common-licenses/Apache-2.0)
+toofast_licence(GPL-3.0 /usr/share/common-licenses/GPL-3)
 
 set(CPACK_GENERATOR DEB TXZ)
 set(CPACK_STRIP_FILES ON)

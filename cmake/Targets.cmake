@@ -1,6 +1,7 @@
 # The build tree has the layout of an installation, so a program finds its files the same way in
 # both: see model/installation.hpp.
 set(TOOFAST_BIN_DIR bin)
+set(TOOFAST_LIB_DIR lib/toofast)
 set(TOOFAST_LIBEXEC_DIR libexec/toofast)
 set(TOOFAST_DATA_DIR share/toofast)
 
@@ -15,6 +16,12 @@ function(toofast_library name)
   add_library(toofast_${name} STATIC ${arg_SOURCES})
   target_include_directories(toofast_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(toofast_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# toofast_bundle(LIBRARY SONAME) puts a shared library of the system's into the package.
+function(toofast_bundle library soname)
+  file(REAL_PATH ${library} library)
+  install(FILES ${library} DESTINATION ${TOOFAST_LIB_DIR} RENAME ${soname})
 endfunction()
 
 # toofast_data(FILE [AS NAME]) puts a file in the data folder of the build tree and of the package.

@@ -13,7 +13,8 @@ namespace toofast {
 /// A value, and where it was given, so that an error can point there.
 struct Setting {
   std::string text;
-  std::string origin;  ///< "--global", "--arg n"
+  std::string origin;    ///< "--global", "--arg n"
+  bool rounded = false;  ///< an expression gave it a value past 2^53, which suits only a float
 
   /// Returns `parser(text)`, and puts the origin in front of its complaint.
   template <typename Parser>
@@ -33,6 +34,18 @@ struct Binding {
   std::string name;
   Setting value;
 };
+
+/// A value that settings may name: one of a sweep's, for example.
+struct NamedValue {
+  std::string name;
+  std::string label;             ///< as typed: "2^20"
+  std::string text;              ///< what stands in for the name: "1048576", "16Mi", "float4"
+  std::optional<double> number;  ///< empty for a word
+  bool computed = false;         ///< `text` comes from `number`, and not the other way round
+  bool used = false;
+};
+
+using Scope = std::vector<NamedValue>;
 
 struct LaunchSettings {
   OptionalSetting kernel;
@@ -55,6 +68,9 @@ struct ClaimSettings {
   OptionalSetting bytes;
   OptionalSetting time;
   OptionalSetting bandwidth;
+  OptionalSetting flops;
+  OptionalSetting flop_rate;
+  OptionalSetting precision;
   OptionalSetting working_set;
   OptionalSetting measures;
 };
@@ -82,6 +98,9 @@ struct Benchmark {
   std::vector<AllowanceSetting> allowances;
   OptionalSetting timeout;
   OptionalSetting seed;
+  std::vector<Binding> sweeps;  ///< each value is a list
+  Scope scope;
+  bool shows_code = false;
 };
 
 }  // namespace toofast

@@ -125,6 +125,12 @@ uint64_t parse_bytes(std::string_view text) {
       read_scaled(text, {"", "b", "byte", "bytes"}, "a size, such as 4096, 32MiB or 1.5GB"), text);
 }
 
+uint64_t parse_flops(std::string_view text) {
+  return rounded_to_64_bits(
+      read_scaled(text, {"", "flop", "flops"}, "a number of operations, such as 2e9 or 2GFLOP"),
+      text);
+}
+
 double parse_seconds(std::string_view text) {
   static constexpr std::array<std::pair<std::string_view, long double>, 14> kUnits{
       {{"", 1},
@@ -158,6 +164,21 @@ double parse_bandwidth(std::string_view text) {
 double parse_flop_rate(std::string_view text) {
   return read_rate(text, {"", "flop/s", "flops", "flops/s", "flop/sec"},
                    "a rate of operations, such as 5.2TFLOP/s", "GFLOP/s");
+}
+
+std::optional<double> read_any_quantity(std::string_view text) {
+  const auto amount = [](std::string_view text) {
+    refuse_bits(text);
+    return static_cast<double>(read_scaled(text, {"", "b", "byte", "bytes", "flop"}, ""));
+  };
+  for (const auto parser : {+amount, parse_seconds, parse_bandwidth, parse_flop_rate}) {
+    try {
+      return parser(text);
+    } catch (const InputError&) {
+      continue;  // it may be of the next kind
+    }
+  }
+  return std::nullopt;
 }
 
 std::string format_count(uint64_t count) { return fmt::to_string(fmt::group_digits(count)); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,9 +10,13 @@ namespace toofast {
 
 uint64_t parse_count(std::string_view text);    ///< "4096", "16Mi", "1e6"
 uint64_t parse_bytes(std::string_view text);    ///< "32MiB"
+uint64_t parse_flops(std::string_view text);    ///< "2.1GFLOP"
 double parse_seconds(std::string_view text);    ///< "15.67us"
 double parse_bandwidth(std::string_view text);  ///< "224GB/s", in bytes a second
 double parse_flop_rate(std::string_view text);  ///< "5.2TFLOP/s"
+
+/// A number with any of the units above, or none. Throws nothing.
+std::optional<double> read_any_quantity(std::string_view text);
 
 std::string format_count(uint64_t count);               ///< "65,536"
 std::string format_bytes(double bytes);                 ///< traffic: "33.6 MB", "512 bytes"

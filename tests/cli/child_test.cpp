@@ -46,5 +46,18 @@ TEST(Child, IsKilledPastItsLimit) {
   EXPECT_EQ(std::get<Death>(answer).cause, "ran past its time limit");
 }
 
+TEST(Child, WhatItHandedOverSurvivesACrash) {
+  std::vector<std::string> parts;
+  const auto answer = call_in_child(
+      [](Status& status) -> std::string {
+        status.hand_over("first");
+        status.hand_over("second");
+        std::abort();
+      },
+      &parts);
+  EXPECT_TRUE(std::holds_alternative<Death>(answer));
+  EXPECT_EQ(parts, (std::vector<std::string>{"first", "second"}));
+}
+
 }  // namespace
 }  // namespace toofast

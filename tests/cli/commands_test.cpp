@@ -63,7 +63,8 @@ TEST_F(Commands, UsageErrorsNameTheRemedy) {
   expect_error("check copy.cl", "the launch has no size; add --global X[,Y[,Z]], in work-items");
   expect_error("check --global 64", "the flags describe a kernel, but its FILE is missing");
   expect_error("check",
-               "nothing to check: give a kernel's FILE, or --bandwidth, or --bytes with --time");
+               "nothing to check: give a kernel's FILE, or --bandwidth, or --bytes with --time\n"
+               "  for operations: --flop-rate, or --flops with --time");
   expect_error("check copy.cl --allow dead-lod",
                "--allow: there is no rule 'dead-lod'; did you mean 'dead-load'?");
   expect_error("run", "'run' needs a kernel's FILE");

@@ -6,19 +6,12 @@
 #include <cmath>
 
 #include "cli/claim.hpp"
-#include "cli/request.hpp"
 #include "cli/values.hpp"
+#include "tests/cli/flags.hpp"
 #include "tests/model/refusal.hpp"
 
 namespace toofast {
 namespace {
-
-Benchmark benchmark_of(const std::string& flags) {
-  std::vector<std::string> words{"check", "k.cl"};
-  std::istringstream line(flags);
-  for (std::string word; line >> word;) words.push_back(word);
-  return parse_command_line(words).benchmark;
-}
 
 Plan plan_of(const std::string& flags) {
   const Type real = scalar_type(Scalar::F32);
@@ -179,7 +172,21 @@ TEST(Claim, AnyTwoGiveTheThird) {
   EXPECT_EQ(claim_of("--bytes 2MB --time 10us --bandwidth 201GB/s").bytes_per_second, 201e9);
 }
 
+TEST(Claim, BytesAndOperationsShareTheTime) {
+  EXPECT_DOUBLE_EQ(*claim_of("--flops 2GFLOP --time 1ms").flops_per_second, 2e12);
+  EXPECT_EQ(claim_of("--flop-rate 2TFLOP/s --time 1ms").flops, 2'000'000'000U);
+  EXPECT_EQ(claim_of("--bytes 2MB --bandwidth 2GB/s --flop-rate 5GFLOP/s").flops, 5'000'000U);
+  EXPECT_DOUBLE_EQ(*claim_of("--flops 5M --flop-rate 5GFLOP/s --bytes 2MB").bytes_per_second, 2e9);
+  EXPECT_DOUBLE_EQ(*with_time(claim_of("--flops 5M --time 1s"), 1e-3).flops_per_second, 5e9);
+  EXPECT_EQ(claim_of("--flops 1 --precision FP64").precision, Precision::Fp64);
+}
+
 TEST(Claim, RefusesNonsense) {
+  EXPECT_REFUSAL(claim_of("--bytes 2MB --bandwidth 2GB/s --flops 1M --flop-rate 5GFLOP/s"),
+                 "--flops 1M in the time of --bytes 2MB at --bandwidth 2GB/s is 1.00 GFLOP/s, but "
+                 "--flop-rate says 5GFLOP/s; give any two");
+  EXPECT_REFUSAL(claim_of("--flops 1 --precision fp8"),
+                 "--precision: 'fp8' is none of fp16, fp32, fp64 and tensor");
   EXPECT_REFUSAL(
       claim_of("--bytes 2MB --time 10us --bandwidth 400GB/s"),
       "--bytes 2MB in --time 10us is 200.0 GB/s, but --bandwidth says 400GB/s; give any two");

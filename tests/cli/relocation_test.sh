@@ -15,4 +15,5 @@ KERNEL
 # Between them these need the headers, the bitcode, the catalogue and the worker.
 ./toofast check root.cl --global 64 --device W5500 --format json | grep '"distinct_bytes": 2048'
 ./toofast run root.cl --global 64 | grep PLAUSIBLE
+ldd "moved away/bin/toofast" | grep -c "libmuparser.*moved away\|libgomp.*moved away" | grep -x 2
 test -s "moved away/share/doc/toofast/THIRD_PARTY_NOTICES.md"

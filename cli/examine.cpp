@@ -1,0 +1,114 @@
+#include "cli/examine.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "analyzer/rules/judge.hpp"
+#include "cli/claim.hpp"
+#include "cli/gather.hpp"
+#include "cli/memory.hpp"
+#include "cli/sweep.hpp"
+#include "formats/report.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+/// The tracer keeps shadows beside the buffers, and the machine has other work too.
+constexpr uint64_t kMemoryPerBufferByte = 3;
+
+/// A comparison also holds the first contents, and both the kernel's and the reference's.
+constexpr uint64_t kMemoryPerComparedByte = 6;
+
+TraceOptions trace_options(const Benchmark& benchmark, unsigned threads) {
+  const bool compares = benchmark.validation.reference || !benchmark.validation.expected.empty();
+  TraceOptions tracing{.threads = threads,
+                       .memory_bytes = memory_at_hand() /
+                                       (compares ? kMemoryPerComparedByte : kMemoryPerBufferByte)};
+  tracing.timeout_seconds =
+      read_positive(benchmark.timeout, parse_seconds).value_or(tracing.timeout_seconds);
+  return tracing;
+}
+
+/// Compiles and plans every point, so that a bad last one does not cost the time of the others.
+void rehearse(std::span<const Benchmark> points, Workbench& workbench, Status& status) {
+  if (!points.front().source) {
+    check_sweeps_are_used(points, {});
+    return;
+  }
+  std::vector<std::string> open;
+  for (const Benchmark& point : points) {
+    status.enter(Stage::Rehearsing, kCompileLimitSeconds);
+    at_point(point, [&] {
+      for (std::string& name : open_scalars(point, workbench.compiled(*point.source).kernels)) {
+        if (std::ranges::count(open, name) == 0) open.push_back(std::move(name));
+      }
+    });
+  }
+  check_sweeps_are_used(points, open);
+  for (const Benchmark& point : points) {
+    status.enter(Stage::Rehearsing);
+    at_point(point, [&] {
+      plan_benchmark(point, workbench.compiled(*point.source).kernels, workbench.room());
+    });
+  }
+}
+
+/// After such a death a second try can do without that piece of evidence.
+bool is_survivable(Stage stage) {
+  return stage == Stage::Compiling || stage == Stage::Tracing || stage == Stage::Validating;
+}
+
+void place_in_sweep(const Benchmark& point, Result& result) {
+  SweepPoint place{.of = result.name};
+  for (const NamedValue& value : swept_values(point))
+    place.values.push_back({value.name, value.label});
+  result.name += fmt::format("[{}]", point_label(point));
+  result.sweep = std::move(place);
+}
+
+}  // namespace
+
+std::vector<Result> examine(std::span<const Benchmark> points, Mode mode, unsigned threads) {
+  const Benchmark& first = points.front();
+  const TraceOptions tracing = trace_options(first, threads);
+  std::vector<std::string> reports;  // of the points that are done
+  std::optional<Death> death;        // at the first point that is not
+  bool rehearses = !first.sweeps.empty();
+
+  const auto work = [&](Status& status) {
+    Workbench workbench(first.device, mode == Mode::Run, tracing.memory_bytes);
+    if (rehearses) rehearse(points, workbench, status);
+    for (const Benchmark& point : points.subspan(reports.size())) {
+      const Attempt attempt{point, tracing, std::exchange(death, std::nullopt), status, workbench};
+      const Result result = at_point(point, [&] { return gather_and_judge(attempt); });
+      status.hand_over(render_report({&result, 1}, Format::Json));
+    }
+    return std::string();
+  };
+  while (reports.size() < points.size()) {
+    const size_t done = reports.size();
+    const auto answer = call_in_child(work, &reports);
+    const auto* ended = std::get_if<Death>(&answer);
+    // A compiler that dies in the rehearsal will die again at its point, and be reported there.
+    if (ended == nullptr || (std::exchange(rehearses, false) && ended->stage == Stage::Rehearsing))
+      continue;
+    if ((death && reports.size() == done) || !is_survivable(ended->stage)) {
+      throw std::logic_error(
+          fmt::format("the analysis {} while {}", ended->cause, describe(ended->stage)));
+    }
+    death = *ended;
+  }
+
+  std::vector<Result> results;
+  results.reserve(reports.size());
+  for (const std::string& json : reports)
+    results.push_back(read_json_report(json, "the child's result").at(0));
+  if (first.sweeps.empty()) return results;
+  for (size_t i = 0; i < points.size(); ++i) place_in_sweep(points[i], results[i]);
+  annotate_sweep(results);
+  return results;
+}
+
+}  // namespace toofast

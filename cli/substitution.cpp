@@ -1,0 +1,169 @@
+#include "cli/substitution.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "cli/expression.hpp"
+#include "cli/values.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+enum class Slot : uint8_t {
+  Whole,     ///< a size or a count
+  Quantity,  ///< a time or a rate
+  Scalar,    ///< of a type that only the kernel's signature will tell
+  Fill,      ///< a scalar, or a word such as `zero`
+  Macro,     ///< text for the compiler, which knows no units
+};
+
+struct Piece {
+  std::string_view text;
+  Slot slot;
+};
+
+/// What follows the number that `text` starts with, if it starts with one.
+std::optional<std::string> after_number(std::string_view text) {
+  const std::string terminated(text);
+  char* end = nullptr;
+  static_cast<void>(std::strtold(terminated.c_str(), &end));
+  return end == terminated.c_str() ? std::nullopt : std::optional<std::string>(end);
+}
+
+bool is_c_literal(std::string_view text) {
+  const std::optional<std::string> suffix = after_number(text);
+  return suffix && suffix->find_first_not_of("fFuUlL") == std::string::npos;
+}
+
+/// A number and at most a unit. Whether the unit suits is for the setting's own reader to say.
+bool is_plain(std::string_view text, Slot slot, const Scope& scope) {
+  if (text.empty() || text == "true" || text == "false" || is_c_literal(text)) return true;
+  if (is_name(text)) return slot == Slot::Fill;
+  std::optional<std::string> unit = after_number(text);
+  if (!unit) return false;
+  if (read_any_quantity(text)) return true;
+  if (std::ranges::count(scope, *unit, &NamedValue::name) > 0) return false;  // "2n"
+  if (slot == Slot::Quantity) std::erase(*unit, '/');
+  return unit->find_first_of("+-*/^()<>=?&|") == std::string::npos &&
+         std::ranges::none_of(names_in(text), [&](std::string_view name) {
+           return std::ranges::count(scope, name, &NamedValue::name) > 0;
+         });
+}
+
+bool is_rounded(double value) { return std::abs(value) > kLargestExact; }
+
+std::string value_of_piece(Setting& setting, const Piece& piece, Scope& scope) {
+  const auto named = std::ranges::find(scope, piece.text, &NamedValue::name);
+  if (named != scope.end() && !named->computed) {
+    named->used = true;
+    const bool has_unit = named->number && !is_c_literal(named->text);
+    return piece.slot == Slot::Macro && has_unit ? spell_number(*named->number) : named->text;
+  }
+  if (named == scope.end() && is_plain(piece.text, piece.slot, scope)) {
+    return std::string(piece.text);
+  }
+  if (piece.slot == Slot::Whole) {
+    return std::to_string(evaluate_whole(setting.text, piece.text, scope));
+  }
+  const double value = evaluate(setting.text, piece.text, scope);
+  setting.rounded |= is_rounded(value);
+  return spell_number(value);
+}
+
+void substitute(Setting& setting, const std::vector<Piece>& pieces, Scope& scope) {
+  setting.text = setting.read([&](const std::string& whole) {
+    std::string text;
+    const char* copied = whole.data();
+    for (const Piece& piece : pieces) {
+      text.append(copied, piece.text.data()).append(value_of_piece(setting, piece, scope));
+      copied = piece.text.data() + piece.text.size();
+    }
+    return text.append(copied);
+  });
+}
+
+void substitute_list(Setting& setting, Slot slot, Scope& scope) {
+  std::vector<Piece> pieces;
+  for (const std::string_view part : split_outside_parentheses(setting.text, ",")) {
+    pieces.push_back({part, slot});
+  }
+  substitute(setting, pieces, scope);
+}
+
+/// COUNT, COUNT:FILL or COUNT:LO..HI.
+void substitute_buffer(Setting& setting, Scope& scope) {
+  if (names_a_file(setting.text)) return;
+  const std::vector<std::string_view> parts = split_outside_parentheses(setting.text, ":");
+  std::vector<Piece> pieces{{parts[0], Slot::Whole}};
+  if (parts.size() > 1) {
+    const std::vector<std::string_view> bounds = split_outside_parentheses(parts[1], "..");
+    for (const std::string_view bound : bounds) {
+      pieces.push_back({bound, bounds.size() == 1 ? Slot::Fill : Slot::Scalar});
+    }
+  }
+  substitute(setting, pieces, scope);
+}
+
+/// A value that names no parameter is C, in which `^` is no power, and is left to the compiler.
+void substitute_define(std::string& define, Scope& scope) {
+  const size_t equals = define.find('=');
+  if (equals == std::string::npos) return;
+  Setting value{define.substr(equals + 1), "-D " + define.substr(0, equals)};
+  if (std::ranges::none_of(names_in(value.text), [&](std::string_view name) {
+        return std::ranges::count(scope, name, &NamedValue::name) > 0;
+      })) {
+    return;
+  }
+  substitute_list(value, Slot::Macro, scope);
+  define.replace(equals + 1, std::string::npos, value.text);
+}
+
+/// A kernel may share its name with a numeric parameter, so only words stand in for it.
+void substitute_word(Setting& setting, Scope& scope) {
+  const auto named = std::ranges::find(scope, setting.text, &NamedValue::name);
+  if (named == scope.end() || named->number) return;
+  named->used = true;
+  setting.text = named->text;
+}
+
+}  // namespace
+
+Benchmark with_values(Benchmark benchmark) {
+  Scope& scope = benchmark.scope;
+  LaunchSettings& launch = benchmark.launch;
+  ClaimSettings& claim = benchmark.claim;
+  for (OptionalSetting* size : {&launch.global, &launch.grid, &launch.local, &benchmark.seed,
+                                &claim.bytes, &claim.flops, &claim.working_set}) {
+    if (*size) substitute_list(**size, Slot::Whole, scope);
+  }
+  for (OptionalSetting* speed : {&claim.time, &claim.bandwidth, &claim.flop_rate}) {
+    if (*speed) substitute_list(**speed, Slot::Quantity, scope);
+  }
+  for (Binding& argument : launch.arguments) substitute_list(argument.value, Slot::Scalar, scope);
+  for (Binding& buffer : benchmark.buffers) substitute_buffer(buffer.value, scope);
+  if (launch.kernel) substitute_word(*launch.kernel, scope);
+  if (benchmark.source) {
+    for (std::string& define : benchmark.source->defines) substitute_define(define, scope);
+  }
+  return benchmark;
+}
+
+NamedValue read_named_value(std::string name, std::string_view whole, std::string_view part,
+                            Scope& scope) {
+  NamedValue value{.name = std::move(name), .label = std::string(part), .text = std::string(part)};
+  const auto same = std::ranges::find(scope, part, &NamedValue::name);
+  if (is_c_literal(part)) {
+    value.number = std::strtod(value.text.c_str(), nullptr);
+  } else if (const std::optional<double> quantity = read_any_quantity(part)) {
+    value.number = quantity;
+  } else if (same != scope.end() || !is_name(part)) {
+    value.number = evaluate(whole, part, scope);
+    value.text = spell_number(*value.number);
+    value.computed = true;
+  }
+  return value;
+}
+
+}  // namespace toofast
