@@ -10,8 +10,13 @@ toofast_library(compiler
           passes/pipeline.cpp passes/swizzles.cpp passes/untraceable.cpp passes/variables.cpp
   USES toofast_frontend toofast_llvm)
 add_dependencies(toofast_compiler toofast_builtins)
+toofast_library(device_code
+  SOURCES device/back_end.cpp device/confirm.cpp device/listing.cpp device/ptx_accesses.cpp
+          device/ptx_syntax.cpp device/static_access.cpp
+  USES toofast_compiler)
 # The time goes into LLVM's own code.
 target_compile_options(toofast_frontend PRIVATE -O1)
 target_compile_options(toofast_compiler PRIVATE -O1)
+target_compile_options(toofast_device_code PRIVATE -O1)
 
 add_subdirectory(host)

@@ -100,6 +100,12 @@ TEST_F(Compile, RefusesWhatIsNoFileOfKernels) {
                  "folder/empty.cl defines no kernel: no function in it is marked `kernel`");
 }
 
+TEST_F(Compile, RefusesABinaryFile) {
+  write("k.cl", std::string("\177ELF\2\0\0", 7));
+  EXPECT_REFUSAL(compile({.file = "k.cl"}),
+                 "k.cl is binary or UTF-16; a kernel must be source code in UTF-8");
+}
+
 TEST_F(Compile, RefusesBadBuildOptions) {
   write("k.cl", "kernel void k(void) {}");
   EXPECT_REFUSAL(compile({.file = "k.cl", .build_options = "-cl-fast"}),

@@ -128,6 +128,19 @@ TEST_F(Lowering, NamesWhatCannotBeTraced) {
             "images cannot be traced (`read_imagef` at k.cl:2)");
 }
 
+TEST_F(Lowering, NamesCollectivesThatTheDialectLacks) {
+  const auto reason = [&](const std::string& call) {
+    return try_lower("kernel void k(global uint* p) { *p = " + call + "; }").reason();
+  };
+  EXPECT_EQ(reason("work_group_reduce_add(*p)"),
+            "work-group collectives cannot be traced (`work_group_reduce_add` at k.cl:1)");
+  EXPECT_EQ(reason("sub_group_shuffle_xor(*p, 1)"),
+            "sub-groups cannot be traced (`sub_group_shuffle_xor` at k.cl:1)");
+  EXPECT_EQ(reason("intel_sub_group_block_read4(p).x"),
+            "sub-groups cannot be traced (`intel_sub_group_block_read4` at k.cl:1)");
+  EXPECT_ANY_THROW(reason("work_group_misspelt(*p)"));
+}
+
 TEST_F(Lowering, IgnoresWhatOtherKernelsNeed) {
   EXPECT_TRUE(try_lower(R"(int f(int n) { return n ? f(n - 1) : 0; }
     kernel void other(write_only image2d_t i) { write_imagei(i, (int2)0, f(2)); }

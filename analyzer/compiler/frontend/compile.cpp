@@ -4,6 +4,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Support/Regex.h>
 
 #include "analyzer/compiler/frontend/declarations.hpp"
 #include "analyzer/compiler/frontend/options.hpp"
@@ -49,6 +50,9 @@ class ProgramAction : public clang::ASTFrontendAction {
 std::unique_ptr<llvm::MemoryBuffer> read_source(const std::string& file) {
   auto text = llvm::MemoryBuffer::getFile(file);
   if (!text) throw InputError("cannot read {}: {}", file, text.getError().message());
+  if ((*text)->getBuffer().contains('\0')) {
+    throw InputError("{} is binary or UTF-16; a kernel must be source code in UTF-8", file);
+  }
   return std::move(*text);
 }
 
@@ -68,11 +72,8 @@ void configure(clang::CompilerInstance& clang, const ClangOptions& options,
   clang.getPreprocessorOpts().addRemappedFile(file, read_source(file).release());
 }
 
-}  // namespace
-
-Program compile(const Source& source, const Dialect& dialect) {
-  const std::string file = source.file.string();
-  const ClangOptions options = clang_options(source, dialect);
+/// The program, or Clang's diagnostics.
+Known<Program> run_clang(const std::string& file, const ClangOptions& options) {
   std::string diagnostics;
   llvm::raw_string_ostream diagnostics_stream(diagnostics);
   Program program;
@@ -83,13 +84,30 @@ Program compile(const Source& source, const Dialect& dialect) {
   clang.createDiagnostics(
       new clang::TextDiagnosticPrinter(diagnostics_stream, &clang.getDiagnosticOpts()));
   clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
-  if (!clang.ExecuteAction(action)) {
-    throw InputError("{} does not compile:\n{}", file, llvm::StringRef(diagnostics).rtrim().str());
+  if (!clang.ExecuteAction(action)) return Missing{llvm::StringRef(diagnostics).rtrim().str()};
+  return program;
+}
+
+bool lacks_collective(const std::string& diagnostics) {
+  return llvm::Regex("(undeclared identifier|call to) '((intel_|get_)?sub|work)_group_")
+      .match(diagnostics);
+}
+
+}  // namespace
+
+Program compile(const Source& source, const Dialect& dialect) {
+  const std::string file = source.file.string();
+  Known<Program> program = run_clang(file, clang_options(source, dialect, Collectives::OfDialect));
+  // Drivers declare these by default. Announcing them at once would turn a kernel that can do
+  // without them into one that cannot be traced.
+  if (!program && lacks_collective(program.reason())) {
+    program = run_clang(file, clang_options(source, dialect, Collectives::All));
   }
-  if (program.kernels.empty()) {
+  if (!program) throw InputError("{} does not compile:\n{}", file, program.reason());
+  if (program->kernels.empty()) {
     throw InputError("{} defines no kernel: no function in it is marked `kernel`", file);
   }
-  return program;
+  return std::move(*program);
 }
 
 }  // namespace toofast

@@ -61,6 +61,20 @@ constexpr llvm::StringLiteral kOptionalFeatures[] = {"__opencl_c_atomic_order_ac
                                                      "__opencl_c_read_write_images",
                                                      "__opencl_c_work_group_collective_functions"};
 
+constexpr llvm::StringLiteral kCollectiveExtensions[] = {"cl_intel_subgroups",
+                                                         "cl_intel_subgroups_char",
+                                                         "cl_intel_subgroups_long",
+                                                         "cl_intel_subgroups_short",
+                                                         "cl_khr_subgroup_ballot",
+                                                         "cl_khr_subgroup_clustered_reduce",
+                                                         "cl_khr_subgroup_extended_types",
+                                                         "cl_khr_subgroup_non_uniform_arithmetic",
+                                                         "cl_khr_subgroup_non_uniform_vote",
+                                                         "cl_khr_subgroup_rotate",
+                                                         "cl_khr_subgroup_shuffle",
+                                                         "cl_khr_subgroup_shuffle_relative",
+                                                         "cl_khr_subgroups"};
+
 struct BuildOptions {
   std::string standard = "CL1.2";
   Words forwarded;
@@ -135,8 +149,10 @@ void add_device_macros(const Dialect& dialect, const std::string& standard, Word
 
 }  // namespace
 
-ClangOptions clang_options(const Source& source, const Dialect& dialect) {
-  const BuildOptions build = parse_build_options(source.build_options);
+ClangOptions clang_options(const Source& source, const Dialect& dialect, Collectives collectives) {
+  BuildOptions build = parse_build_options(source.build_options);
+  if (collectives == Collectives::All)
+    build.standard = std::max<std::string>(build.standard, "CL2.0");
   // -O2 runs no pass here. It makes Clang emit aliasing facts and the bodies of `inline` functions.
   Words arguments = {"-triple=nvptx64-unknown-nvidiacl",
                      "-xcl",
@@ -151,11 +167,16 @@ ClangOptions clang_options(const Source& source, const Dialect& dialect) {
                      "-nostdsysteminc",
                      "-nobuiltininc",
                      "-finclude-default-header",
-                     "-fdeclare-opencl-builtins",
                      "-internal-isystem",
                      data_file("include")};
   if (!llvm::is_contained(build.forwarded, "-Werror")) arguments.emplace_back("-w");
   add_extensions(dialect, build.standard, arguments);
+  if (collectives == Collectives::All) {
+    for (llvm::StringRef name : kCollectiveExtensions) arguments.push_back("-D" + name.str());
+  } else {
+    // Clang's own table is much quicker than the full header, but lacks Intel's functions.
+    arguments.emplace_back("-fdeclare-opencl-builtins");
+  }
   add_device_macros(dialect, build.standard, arguments);
   for (const std::string& define : source.defines)
     arguments.insert(arguments.end(), {"-D", define});

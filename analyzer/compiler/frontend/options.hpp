@@ -12,7 +12,10 @@ struct ClangOptions {
   bool optimizer_disabled = false;
 };
 
+/// Which of the sub-group and work-group functions are declared.
+enum class Collectives : uint8_t { OfDialect, All };
+
 /// Throws `InputError` for a build option that `clBuildProgram` would not take.
-ClangOptions clang_options(const Source& source, const Dialect& dialect);
+ClangOptions clang_options(const Source& source, const Dialect& dialect, Collectives collectives);
 
 }  // namespace toofast

@@ -25,7 +25,7 @@ bool lacks_builtins(const llvm::Module& module) {
 }
 
 /// Reads no function's body until the linker asks for it.
-std::unique_ptr<llvm::Module> open_library(const char* name, llvm::LLVMContext& context) {
+std::unique_ptr<llvm::Module> open_library(const std::string& name, llvm::LLVMContext& context) {
   const std::string path = data_file("builtins") / name;
   auto bytes =
       llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
@@ -35,7 +35,18 @@ std::unique_ptr<llvm::Module> open_library(const char* name, llvm::LLVMContext& 
   return std::move(*library);
 }
 
+void link_needed(llvm::Module& module, std::unique_ptr<llvm::Module> library) {
+  const std::string name = library->getModuleIdentifier();
+  if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded)) {
+    throw std::logic_error(fmt::format("cannot link the built-ins of {}", name));
+  }
+}
+
 }  // namespace
+
+void link_library(llvm::Module& module, const std::string& name) {
+  link_needed(module, open_library(name, module.getContext()));
+}
 
 bool is_work_item_query(llvm::StringRef name) { return llvm::is_contained(kWorkItemQueries, name); }
 
@@ -50,9 +61,7 @@ void link_builtins(llvm::Module& module) {
     for (llvm::Function& function : *library) {
       if (is_primitive(function.getName())) function.deleteBody();
     }
-    if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded)) {
-      throw std::logic_error(fmt::format("cannot link the built-ins of {}", name));
-    }
+    link_needed(module, std::move(library));
   }
   // libclc has an entry here for each of its source files.
   if (llvm::NamedMDNode* producers = module.getNamedMetadata("llvm.ident")) {

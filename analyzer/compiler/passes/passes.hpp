@@ -18,6 +18,9 @@ void narrow_swizzles(llvm::Function& function);
 /// Links the definitions of the built-ins that the module calls, except the primitives.
 void link_builtins(llvm::Module& module);
 
+/// Links what the module needs from one file of bitcode, the primitives included.
+void link_library(llvm::Module& module, const std::string& name);
+
 /// The built-ins that stay calls, because only the tracer can answer them.
 bool is_primitive(llvm::StringRef name);
 bool is_work_item_query(llvm::StringRef name);

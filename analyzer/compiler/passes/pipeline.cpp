@@ -37,9 +37,13 @@ llvm::PipelineTuningOptions without_vectorizers() {
 }  // namespace
 
 GpuPipeline::GpuPipeline(llvm::PassInstrumentationCallbacks* callbacks)
-    : machine_(create_gpu_machine()),
+    : GpuPipeline(std::unique_ptr<llvm::TargetMachine>(create_gpu_machine()), callbacks) {}
+
+GpuPipeline::GpuPipeline(std::unique_ptr<llvm::TargetMachine> machine,
+                         llvm::PassInstrumentationCallbacks* callbacks)
+    : machine_(std::move(machine)),
       builder_(machine_.get(), without_vectorizers(), std::nullopt, callbacks) {
-  llvm::TargetLibraryInfoImpl library{llvm::Triple(kGpuTriple)};
+  llvm::TargetLibraryInfoImpl library(machine_->getTargetTriple());
   library.disableAllFunctions();
   functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
   builder_.registerModuleAnalyses(modules_);

@@ -8,6 +8,9 @@ namespace toofast {
 class GpuPipeline {
  public:
   explicit GpuPipeline(llvm::PassInstrumentationCallbacks* callbacks = nullptr);
+  /// For the IR and the costs of another GPU.
+  explicit GpuPipeline(std::unique_ptr<llvm::TargetMachine> machine,
+                       llvm::PassInstrumentationCallbacks* callbacks = nullptr);
 
   template <typename Pass>
   void run(Pass pass, llvm::Function& function) {
