@@ -32,7 +32,7 @@ std::string_view leading_word(std::string_view text) {
 
 /// For muParser: a number with its unit, if it has one.
 int read_number_token(const char* text, int* position, double* value) {
-  if (!is_digit(text[0]) && !(text[0] == '.' && is_digit(text[1]))) return 0;
+  if (!is_digit(text[text[0] == '.' ? 1 : 0])) return 0;
   char* digits_end = nullptr;
   *value = std::strtod(text, &digits_end);
   const char* end = digits_end;
@@ -77,6 +77,10 @@ void resolve_names(std::string_view whole, std::string_view part, const mu::Pars
     const bool is_call = part.substr(name.end() - part.begin()).starts_with('(');
     if (is_call && std::ranges::count(functions, name) > 0) continue;
     const auto found = std::ranges::find(scope, name, &NamedValue::name);
+    if (found == scope.end() && std::ranges::count(functions, name) > 0) {
+      throw error_at(whole, name,
+                     fmt::format("'{}' is a function; a '(' must follow it directly", name));
+    }
     if (found == scope.end()) {
       const std::string nearest = nearest_name(name, is_call ? functions : parameters);
       throw error_at(whole, name,
@@ -103,6 +107,7 @@ InputError syntax_error(std::string_view whole, std::string_view part,
     case mu::ecEMPTY_EXPRESSION:
     case mu::ecUNEXPECTED_EOF: return error_at(whole, end, "a value is missing");
     case mu::ecMISSING_PARENS: return error_at(whole, end, "a ')' is missing");
+    case mu::ecUNEXPECTED_ARG: return error_at(whole, part, "one value is expected here");
     case mu::ecTOO_MANY_PARAMS:
     case mu::ecTOO_FEW_PARAMS:
       return error_at(whole, part.substr(start, token.size()),
@@ -165,7 +170,7 @@ InputError error_at(std::string_view whole, std::string_view part, std::string_v
     return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
   };
   return InputError("{}\n  {}\n  {}{}", message, whole,
-                    std::string(width({whole.data(), part.data()}), ' '),
+                    std::string(width({whole.begin(), part.begin()}), ' '),
                     std::string(std::max<ptrdiff_t>(width(part), 1), '^'));
 }
 
@@ -177,7 +182,6 @@ double evaluate(std::string_view whole, std::string_view part, Scope& scope) {
     resolve_names(whole, part, parser, scope);
     parser.SetExpr(std::string(part));
     value = parser.Eval();
-    if (parser.GetNumResults() != 1) throw error_at(whole, part, "one value is expected here");
   } catch (const mu::ParserError& error) {
     throw syntax_error(whole, part, error);
   }

@@ -77,8 +77,8 @@ void substitute(Setting& setting, const std::vector<Piece>& pieces, Scope& scope
     std::string text;
     const char* copied = whole.data();
     for (const Piece& piece : pieces) {
-      text.append(copied, piece.text.data()).append(value_of_piece(setting, piece, scope));
-      copied = piece.text.data() + piece.text.size();
+      text.append(copied, piece.text.begin()).append(value_of_piece(setting, piece, scope));
+      copied = piece.text.end();
     }
     return text.append(copied);
   });

@@ -73,6 +73,8 @@ TEST(Sweep, ErrorsPointAtThePlace) {
   EXPECT_REFUSAL(points_of("--global 2+"), "--global: a value is missing\n  2+\n    ^");
   EXPECT_REFUSAL(points_of("--sweep n=4 --global 2n"),
                  "with n=4: --global: 'n' is not expected here\n  2n\n   ^");
+  EXPECT_REFUSAL(points_of("--global (1,2)"),
+                 "--global: one value is expected here\n  (1,2)\n  ^^^^^");
   EXPECT_REFUSAL(points_of("--global 1/0"), "--global: this has no finite value\n  1/0\n  ^^^");
   EXPECT_REFUSAL(
       points_of("--buffer x=5/2:zero"),
