@@ -79,13 +79,6 @@ void take_queries_off_lines(llvm::Function& kernel) {
   }
 }
 
-/// The loads of the kernel's arguments take the line of its first instruction.
-void start_on_no_line(llvm::Function& kernel) {
-  llvm::IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  builder.SetCurrentDebugLocation(no_line(kernel));
-  builder.CreateIntrinsic(llvm::Intrinsic::donothing, {}, {});
-}
-
 void retarget(llvm::Function& kernel, const llvm::TargetMachine& machine) {
   llvm::Module& module = *kernel.getParent();
   module.setTargetTriple(machine.getTargetTriple().str());
@@ -110,7 +103,6 @@ std::string generate_assembly(llvm::Function& kernel, const std::string& archite
   retarget(kernel, machine);
   GpuPipeline pipeline(std::move(owned));
   if (!module.getNamedMetadata(kOptimizerDisabledMetadata)) pipeline.optimize(module);
-  start_on_no_line(kernel);
 
   llvm::SmallString<0> text;
   llvm::raw_svector_ostream stream(text);
