@@ -41,14 +41,12 @@ void layout(auto& io, Limit& limit) {
 }
 
 void layout(auto& io, Known<Limit>& known) {
-  std::optional<Limit> limit = known ? std::optional(*known) : std::nullopt;
-  std::optional<std::string> missing = known ? std::nullopt : std::optional(known.reason());
-  io.member("value", limit, &Limit::value);
-  io.member("origin", limit, &Limit::origin);
-  io.member("what", limit, &Limit::what);
-  io.member("confirmed", limit, &Limit::confirmed);
-  io("missing", missing);
-  known = limit ? Known<Limit>(*limit) : Missing{missing.value_or("")};
+  layout_known(io, known, [&](std::optional<Limit>& limit) {
+    io.member("value", limit, &Limit::value);
+    io.member("origin", limit, &Limit::origin);
+    io.member("what", limit, &Limit::what);
+    io.member("confirmed", limit, &Limit::confirmed);
+  });
 }
 
 void layout(auto& io, Limits& limits) {

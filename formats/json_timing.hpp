@@ -8,19 +8,27 @@
 // The part of json_layout.hpp that holds a measurement.
 namespace toofast {
 
+/// The `fields` of the value, null where it is missing, and then the reason.
+template <typename T>
+void layout_known(auto& io, Known<T>& known, auto fields) {
+  std::optional<T> value = known ? std::optional(*known) : std::nullopt;
+  std::optional<std::string> missing = known ? std::nullopt : std::optional(known.reason());
+  fields(value);
+  io("missing", missing);
+  known = value ? Known<T>(*value) : Missing{missing.value_or("")};
+}
+
 void layout(auto& io, Interval& interval) {
   io("low_seconds", interval.low);
   io("high_seconds", interval.high);
 }
 
 void layout(auto& io, Known<Estimate>& known) {
-  std::optional<Estimate> estimate = known ? std::optional(*known) : std::nullopt;
-  std::optional<std::string> missing = known ? std::nullopt : std::optional(known.reason());
-  io.member("median_seconds", estimate, &Estimate::median);
-  io.member("interval", estimate, &Estimate::interval);
-  io.member("count", estimate, &Estimate::count);
-  io("missing", missing);
-  known = estimate ? Known<Estimate>(*estimate) : Missing{missing.value_or("")};
+  layout_known(io, known, [&](std::optional<Estimate>& estimate) {
+    io.member("median_seconds", estimate, &Estimate::median);
+    io.member("interval", estimate, &Estimate::interval);
+    io.member("count", estimate, &Estimate::count);
+  });
 }
 
 void layout(auto& io, Clocks& clocks) {

@@ -108,7 +108,7 @@ TEST_F(Pitfalls, ImpossibleTimeAccusesTheClockOfAnHonestKernel) {
   const auto copy_in = [&](const std::string& time) {
     return findings_in(check("cache-resident", "repaired", "--time " + time));
   };
-  EXPECT_THAT(copy_in("2us"), testing::ElementsAre("impossible-time error"));
+  EXPECT_THAT(copy_in("12us"), testing::ElementsAre("impossible-time error"));
   EXPECT_THAT(copy_in("25us"), testing::IsEmpty());
 }
 

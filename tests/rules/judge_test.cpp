@@ -9,6 +9,7 @@ std::vector<std::string> findings_of_access(std::optional<int64_t> stride, doubl
   Site& site = kernel.load("in", 3, 10 * kMB, 10 * kMB, distinct);
   site.stride = stride;
   site.sector_use = sector_use;
+  kernel.evidence.trace->buffers[0].loads.working_set = distinct / sector_use;
   kernel.write("out", 10 * kMB);
   return kernel.findings();
 }
