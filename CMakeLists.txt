@@ -22,6 +22,7 @@ add_subdirectory(analyzer/rules)
 add_subdirectory(analyzer/catalogue)
 add_subdirectory(runner)
 add_subdirectory(formats)
+add_subdirectory(formats/manifest)
 add_subdirectory(cli)
 
 if(BUILD_TESTING)

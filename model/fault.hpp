@@ -36,6 +36,7 @@ struct Fault {
   std::optional<Witness> other;  ///< the earlier side of a race; a work-item that went elsewhere
   unsigned dimensions = 1;
   uint64_t occurrences = 1;
+  size_t launch = 0;  ///< of the witness; index into `Plan::launches`
 
   // The memory at fault. `array` is empty for a pointer into no array, such as null.
   std::string array;

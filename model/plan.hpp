@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -43,6 +44,7 @@ struct Launch {
   size_t kernel = 0;  ///< index into `Plan::kernels`
   Range range;
   std::vector<Argument> arguments;  ///< one for each parameter
+  size_t step = 0;                  ///< index into `Plan::steps`
 };
 
 /// Launches that run in order, over shared buffers.
@@ -51,6 +53,7 @@ struct Plan {
   std::vector<Buffer> buffers;
   std::vector<Launch> launches;
   uint64_t seed = 0;
+  std::vector<std::string> steps;  ///< their names, in a pipeline; else empty
 };
 
 }  // namespace toofast

@@ -100,6 +100,12 @@ struct LineTrace {
   Operations operations;
 };
 
+/// All the launches of one step of a pipeline.
+struct StepTrace {
+  Traffic traffic;
+  Operations operations;
+};
+
 struct Trace {
   uint64_t work_items = 0;
   Traffic traffic;
@@ -108,6 +114,7 @@ struct Trace {
   std::vector<BufferTrace> buffers;
   std::vector<Site> sites;       ///< in source order
   std::vector<LineTrace> lines;  ///< in source order
+  std::vector<StepTrace> steps;  ///< one for each of `Plan::steps`
   std::vector<Fault> faults;
   /// Below 1 where only this share of the work-groups ran; every count is then an estimate.
   double sampled_share = 1;

@@ -17,6 +17,6 @@ function(toofast_test name)
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
-foreach(folder model compiler tracer rules catalogue runner formats cli)
+foreach(folder model compiler tracer rules catalogue runner formats manifest cli integration)
   add_subdirectory(${folder})
 endforeach()
