@@ -13,7 +13,7 @@ namespace toofast {
 /// A value, and where it was given, so that an error can point there.
 struct Setting {
   std::string text;
-  std::string origin;    ///< "--global", "--arg n"
+  std::string origin;    ///< "--global", "--arg n", "gate.toml:7: args.n"
   bool rounded = false;  ///< an expression gave it a value past 2^53, which suits only a float
 
   /// Returns `parser(text)`, and puts the origin in front of its complaint.
@@ -52,12 +52,43 @@ struct LaunchSettings {
   OptionalSetting global;
   OptionalSetting grid;  ///< in work-groups, in place of `global`
   OptionalSetting local;
-  std::vector<Binding> arguments;
+  std::vector<Binding> arguments;  ///< in a step, a pointer's value is the name of a buffer
+  OptionalSetting shared;          ///< bytes of dynamic shared memory
+};
+
+/// Two buffers that trade names.
+struct SwapSetting {
+  Setting first;
+  Setting second;
+};
+
+/// One launch of a pipeline, or a group of steps in one loop. A launch that names no kernel, size
+/// or source has those of the groups and the benchmark around it filled in; arguments are its own.
+struct StepSettings {
+  std::string name;                 ///< empty: the kernel's
+  std::string origin;               ///< "gate.toml:12: step"
+  std::optional<Source> source;     ///< empty: the benchmark's
+  LaunchSettings launch;            ///< not used by a group
+  std::vector<StepSettings> steps;  ///< not empty: a group
+  std::vector<Binding> loops;       ///< outermost first; "LO..HI" has both ends and may count down
+  OptionalSetting repeat;           ///< how often; a loop without a name, inside the others
+  std::vector<SwapSetting> swaps;   ///< after each round of the innermost loop
+};
+
+/// A buffer that is compared with the reference.
+struct OutputSetting {
+  Setting buffer;
+  OptionalSetting length;  ///< of the prefix that counts: an expression, or an element "count[0]"
+  bool any_order = false;
 };
 
 struct ValidationSettings {
-  OptionalSetting reference;      ///< [FILE:]NAME
-  std::vector<Binding> expected;  ///< paths of .npy files; without a name, for `actual`
+  OptionalSetting reference;  ///< [FILE:]NAME of a kernel that is launched like the benchmark's
+  /// In place of `reference`: launches of its own. One without `global` and `grid` has the
+  /// benchmark's size, and a parameter that it does not name has the benchmark's value.
+  std::vector<StepSettings> reference_steps;
+  std::vector<OutputSetting> outputs;  ///< empty: every buffer
+  std::vector<Binding> expected;       ///< paths of .npy files; without a name, for `actual`
   std::vector<Binding> saved;
   OptionalSetting actual;  ///< an output that was made elsewhere, in place of a kernel
   OptionalSetting atol;
@@ -101,6 +132,9 @@ struct Benchmark {
   std::vector<Binding> sweeps;  ///< each value is a list
   Scope scope;
   bool shows_code = false;
+  std::vector<Binding> parameters;  ///< each has one value, and may name a sweep or an earlier one
+  std::vector<StepSettings> steps;  ///< not empty: a pipeline
+  std::string origin;               ///< "gate.toml:5"; empty on the command line
 };
 
 }  // namespace toofast

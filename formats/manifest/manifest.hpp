@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/benchmark.hpp"
+#include "model/signature.hpp"
+
+// Benchmarks in TOML files: docs/manifests.md.
+namespace toofast {
+
+/// One benchmark of a manifest, or the reason that it cannot be read.
+struct ManifestEntry {
+  std::string name;                    ///< its `name`, else its `kernel`, else a file's stem
+  std::optional<Benchmark> benchmark;  ///< its `name` is empty where the manifest gives none
+  std::string error;                   ///< where `benchmark` is empty: "gate.toml:4: ..."
+};
+
+/// The benchmarks in the file's order, with the defaults filled in and with paths that open from
+/// the working directory. Throws `InputError` for a fault that concerns them all.
+std::vector<ManifestEntry> read_manifest(const std::filesystem::path& file);
+
+/// Whether the file's name ends in .toml, in any case.
+bool is_manifest_name(const std::filesystem::path& file);
+
+/// The manifests under a folder, sorted. Hidden folders and other programs' TOML files are left
+/// out.
+std::vector<std::filesystem::path> find_manifests(const std::filesystem::path& folder);
+
+/// A commented manifest that runs each of these kernels, to be saved in `folder`.
+std::string starter_manifest(const Source& source, std::span<const Signature> kernels,
+                             const std::filesystem::path& folder);
+
+}  // namespace toofast
