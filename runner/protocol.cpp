@@ -31,7 +31,7 @@ TOOFAST_SERIALIZE(Range, dimensions, global, local)
 TOOFAST_SERIALIZE(ValueArgument, bytes)
 TOOFAST_SERIALIZE(BufferArgument, buffer)
 TOOFAST_SERIALIZE(LocalArgument, bytes)
-TOOFAST_SERIALIZE(Launch, kernel, range, arguments)
+TOOFAST_SERIALIZE(Launch, kernel, range, arguments, step)
 TOOFAST_SERIALIZE(Dialect, macros, extensions)
 TOOFAST_SERIALIZE(Limit, value, origin, what, confirmed)
 TOOFAST_SERIALIZE(DeviceInfo, index, name, board, platform, driver_version, kind, compute_units,
