@@ -93,6 +93,11 @@ Trace summarize_raw(const Plan& plan, const Memory& memory, const Tally& raw) {
   Trace trace{.faults = root_causes(raw.faults)};
   for (const Launch& launch : plan.launches) trace.work_items += launch.range.work_items();
   add_operations(trace, raw, &Operations::requested);
+  trace.steps.resize(plan.steps.size());
+  for (const auto& [step, tally] : raw.steps) {
+    if (step < trace.steps.size())
+      trace.steps[step] = {{.requested = tally.amount.moved}, {.requested = tally.operations}};
+  }
   const BufferTally untouched;
   for (size_t number = 0; number < memory.size(); ++number) {
     const auto tally = raw.buffers.find(number);
@@ -131,6 +136,11 @@ void add_optimized(Trace& trace, const Tally& optimized, std::span<const HostKer
   }
   for (const auto& [where, amount] : optimized.lines)
     set_executed(line_entry(trace, where).traffic, amount);
+  for (const auto& [step, tally] : optimized.steps) {
+    if (step >= trace.steps.size()) continue;
+    set_executed(trace.steps[step].traffic, tally.amount);
+    trace.steps[step].operations.executed = tally.operations;
+  }
   for (Site& site : trace.sites) site.removal = removal_of(site, kernels);
 }
 

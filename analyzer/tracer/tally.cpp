@@ -74,12 +74,13 @@ void gather_footprints(const BoundLaunch& launch, const LaunchRun& run,
   }
 }
 
-void gather_operations(const BoundLaunch& launch, const LaunchRun& run, Tally& tally) {
+void gather_operations(const BoundLaunch& launch, const LaunchRun& run, size_t step, Tally& tally) {
   for (const Arithmetic& arithmetic : launch.kernel.map.arithmetic) {
     uint64_t runs = 0;
     for (const Executor& executor : run.executors) runs += executor.runs_of(arithmetic.block);
-    if (runs > 0)
-      tally.operations[{arithmetic.line, arithmetic.precision}] += runs * arithmetic.operations;
+    if (runs == 0) continue;
+    tally.operations[{arithmetic.line, arithmetic.precision}] += runs * arithmetic.operations;
+    tally.steps[step].operations += runs * arithmetic.operations;
   }
 }
 
@@ -99,7 +100,7 @@ uint64_t Amount::working_set() const {
   return bytes;
 }
 
-void Tally::add(const BoundLaunch& launch, const LaunchRun& run) {
+void Tally::add(const BoundLaunch& launch, const LaunchRun& run, size_t number, size_t step) {
   std::map<SiteKey, Part> site_parts;
   gather_routes(launch, run, site_parts, *this);
   gather_footprints(launch, run, site_parts);
@@ -125,17 +126,18 @@ void Tally::add(const BoundLaunch& launch, const LaunchRun& run) {
     const bool loads = key.second == Direction::Load;
     add_part(loads ? buffer.loads : buffer.stores, key.first, part);
     (loads ? buffer.loaded : buffer.stored).add(part.touched);
+    add_part(steps[step].amount, key.first, part);
   }
 
   if (launch.copy == Copy::Optimized) {
-    for (auto& [number, buffer] : buffers) {
-      predict_transfers(buffer_parts[{number, Direction::Load}].touched,
-                        buffer_parts[{number, Direction::Store}].touched, buffer.predicted);
+    for (auto& [index, buffer] : buffers) {
+      predict_transfers(buffer_parts[{index, Direction::Load}].touched,
+                        buffer_parts[{index, Direction::Store}].touched, buffer.predicted);
     }
   }
-  gather_operations(launch, run, *this);
-  if (run.inspector)
-    faults.insert(faults.end(), run.inspector->faults().begin(), run.inspector->faults().end());
+  gather_operations(launch, run, step, *this);
+  if (!run.inspector) return;
+  for (const Fault& fault : run.inspector->faults()) faults.emplace_back(fault).launch = number;
 }
 
 }  // namespace toofast

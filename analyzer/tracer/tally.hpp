@@ -42,15 +42,22 @@ struct BufferTally {
   Transfers predicted;
 };
 
+struct StepTally {
+  Amount amount;
+  uint64_t operations = 0;
+};
+
 /// What one copy of the kernels did in one run of the plan.
 struct Tally {
   std::map<SiteKey, SiteTally> sites;
   std::map<Location, Amount> lines;
   std::map<size_t, BufferTally> buffers;
   std::map<std::pair<Location, Precision>, uint64_t> operations;  ///< by line
+  std::map<size_t, StepTally> steps;
   std::vector<Fault> faults;
 
-  void add(const BoundLaunch& launch, const LaunchRun& run);
+  /// `number` counts the plan's launches.
+  void add(const BoundLaunch& launch, const LaunchRun& run, size_t number, size_t step);
 };
 
 }  // namespace toofast

@@ -143,7 +143,7 @@ class PlanTracer {
         next = 0;
         continue;
       }
-      tally.add(bound, run);
+      tally.add(bound, run, next, launch.step);
       if (run.end == LaunchRun::End::Hang) break;
       ++next;
     }

@@ -179,6 +179,23 @@ TEST(Traffic, PredictsWhatAGpusMemoryMoves) {
   }
 }
 
+TEST(Traffic, APipelineSumsItsLaunchesAndUnitesTheirLines) {
+  Source source;
+  const Program program =
+      compile_text("kernel void k(global float* a) { a[get_global_id(0)] += 1; }", source);
+  Plan plan = plan_for({source, program.kernels[0]}, {.counts = {{"a", 256}}});
+  plan.steps = {"twice", "wider"};
+  plan.launches.resize(3, plan.launches[0]);
+  plan.launches[2].step = 1;
+  plan.launches[2].range.global[0] = 320;
+  const Trace trace = *trace_plan(plan, std::array{&program});
+  EXPECT_EQ(counts_of(trace.steps[0].traffic), (std::array<uint64_t, 4>{4096, 4096, 4096, 1024}));
+  EXPECT_EQ(trace.steps[1].operations.executed, 320);
+  EXPECT_EQ(trace.traffic.working_set, 1024);
+  ASSERT_EQ(trace.faults.size(), 1);
+  EXPECT_EQ(trace.faults[0].launch, 2);
+}
+
 TEST(Traffic, DivisionByZeroDoesNotTrap) {
   const Trace trace = trace_source(R"(kernel void k(global const int* zero, global int* out) {
     int d = zero[0];
