@@ -29,4 +29,5 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
 
+include(cmake/Integration.cmake)
 include(cmake/Package.cmake)

@@ -1,6 +1,7 @@
 set(TOOFAST_DOC_DIR share/doc/toofast)
-install(FILES THIRD_PARTY_NOTICES.md DESTINATION ${TOOFAST_DOC_DIR})
-install(DIRECTORY docs DESTINATION ${TOOFAST_DOC_DIR})
+install(FILES README.md THIRD_PARTY_NOTICES.md DESTINATION ${TOOFAST_DOC_DIR})
+install(DIRECTORY docs examples schemas DESTINATION ${TOOFAST_DOC_DIR})
+install(DIRECTORY schemas DESTINATION ${TOOFAST_DATA_DIR})
 
 # The licence of each library that ends up in the package, from the very copy that was built with.
 function(toofast_licence name text)
@@ -14,7 +15,7 @@ endfunction()
 
 foreach(package llvm-19-dev libclc-19 libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libhwloc-dev
                 libcereal-dev libzstd-dev zlib1g-dev opencl-c-headers
-                opencl-clhpp-headers ocl-icd-libopencl1 libmuparser-dev libgomp1)
+                opencl-clhpp-headers ocl-icd-libopencl1 libmuparser-dev libgomp1 libpugixml-dev)
   toofast_licence(${package} /usr/share/doc/${package}/copyright)
 endforeach()
 toofast_licence(Apache-2.0 /usr/share/common-licenses/Apache-2.0)
@@ -30,8 +31,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Only `run` needs a driver.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+# Only `run` needs a driver, and only toofast-gate needs git.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, git")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Traces an OpenCL kernel, counts the bytes that it really moves, and holds a\nclaimed bandwidth against them and against the device's limits.")
 include(CPack)

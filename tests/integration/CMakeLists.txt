@@ -1,0 +1,11 @@
+add_executable(toofast::toofast ALIAS toofast)
+include(${PROJECT_SOURCE_DIR}/cmake/AddTest.cmake)
+toofast_add_test(NAME Gate.PassesThisProjectsKernels FILE ${PROJECT_SOURCE_DIR}/kernels)
+
+function(toofast_installation_test name script)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${CMAKE_COMMAND}
+                                ${PROJECT_BINARY_DIR})
+endfunction()
+
+toofast_installation_test(Gate.JudgesChangesToARepository gate_test.sh)
+toofast_installation_test(Installation.ServesCMakeManAndTheShells package_test.sh)

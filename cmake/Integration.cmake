@@ -1,0 +1,33 @@
+# What lets other tools use an installation: the CMake package, the gate, `man` and the shells.
+include(CMakePackageConfigHelpers)
+
+set(package_dir lib/cmake/toofast)
+set(configured ${PROJECT_BINARY_DIR}/cmake)
+configure_package_config_file(cmake/toofastConfig.cmake.in ${configured}/toofastConfig.cmake
+                              INSTALL_DESTINATION ${package_dir} PATH_VARS TOOFAST_BIN_DIR)
+# Commands and flags keep working, so any later version will do.
+write_basic_package_version_file(${configured}/toofastConfigVersion.cmake
+                                 COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES ${configured}/toofastConfig.cmake ${configured}/toofastConfigVersion.cmake
+              cmake/AddTest.cmake
+        DESTINATION ${package_dir})
+
+install(PROGRAMS packaging/toofast-gate DESTINATION ${TOOFAST_BIN_DIR})
+
+# toofast_help(FORM PATH) installs the program's --help in another form. It is generated while
+# installing, so it is never stale, whichever targets were built.
+function(toofast_help form path)
+  install(CODE "
+    execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/packaging/help/generate\"
+                            \"$<TARGET_FILE:toofast>\" ${form}
+                    OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+    set(path \"\${CMAKE_INSTALL_PREFIX}/${path}\")
+    cmake_path(ABSOLUTE_PATH path)
+    file(WRITE \"\$ENV{DESTDIR}\${path}\" \"\${help}\")
+    list(APPEND CMAKE_INSTALL_MANIFEST_FILES \"\${path}\")")
+endfunction()
+
+toofast_help(man share/man/man1/toofast.1)
+toofast_help(bash share/bash-completion/completions/toofast)
+toofast_help(zsh share/zsh/vendor-completions/_toofast)
+toofast_help(fish share/fish/vendor_completions.d/toofast.fish)
