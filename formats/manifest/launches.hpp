@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "formats/manifest/keys.hpp"
+#include "formats/manifest/paths.hpp"
+
+// The keys that a benchmark, a step and a reference have in common. Each function here lays what
+// a table says over what its last argument has inherited.
+namespace toofast {
+
+/// What a step inherits.
+struct Surroundings {
+  Source source;
+  LaunchSettings launch;
+};
+
+void take_setting(const Node* node, Setting (*read)(const Node&), OptionalSetting& to);
+/// An entry replaces its namesake in place; a new one goes to the end.
+void take_bindings(const Node* table, std::string_view example,
+                   const std::function<Setting(const Node&)>& read, std::vector<Binding>& to);
+void take_launch(const Entries& entries, const Folder& folder, Surroundings& to);
+
+std::vector<StepSettings> read_steps(const Node& steps, const Folder& folder,
+                                     const Surroundings& benchmark);
+/// A table with the keys of a step, or a list of them.
+std::vector<StepSettings> read_reference_steps(const Node& reference, const Folder& folder,
+                                               const Surroundings& benchmark);
+
+}  // namespace toofast
