@@ -61,6 +61,12 @@ struct Mismatch {
 /// Why a comparison that passes proves little.
 enum class Weakness : uint8_t { None, PassesZeros, PassesCopy, AllNan };
 
+/// How many leading elements of a buffer count, by each side's own word.
+struct Prefix {
+  uint64_t actual = 0;
+  uint64_t expected = 0;
+};
+
 struct Comparison {
   Subject subject;
   uint64_t count = 0;                  ///< elements compared
@@ -71,8 +77,10 @@ struct Comparison {
   std::optional<Mismatch> wrong;
   std::optional<Mismatch> unwritten;  ///< these are not in `wrong`
   Weakness weakness = Weakness::None;
-  std::string copied_input;  ///< for `PassesCopy`
-  double magnitude = 0;      ///< for `PassesZeros`: of the largest expected value
+  std::string copied_input;              ///< for `PassesCopy`
+  double magnitude = 0;                  ///< for `PassesZeros`: of the largest expected value
+  std::optional<Prefix> unequal_prefix;  ///< where the two sides disagree on it
+  bool any_order = false;  ///< a mismatch is then an expected element that has no partner
 };
 
 /// The user's fills make the right contents of a buffer constant, and random ones do not.

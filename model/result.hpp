@@ -20,6 +20,16 @@ struct BufferResult {
   uint64_t count = 0;
   bool sized_from_accesses = false;
   Traffic traffic;
+  std::optional<uint64_t> written;  ///< the share of `traffic.distinct` that is stores
+};
+
+/// All the launches of one step of a pipeline.
+struct StepResult {
+  std::string name;
+  uint64_t launches = 0;
+  std::optional<Traffic> traffic;
+  std::optional<Operations> operations;
+  std::optional<double> seconds;  ///< the sum of its launches' medians
 };
 
 /// One comparison of an output, whether it passed or not.
@@ -67,6 +77,12 @@ struct Result {
   std::optional<Timing> timing;
   std::vector<Finding> findings;  ///< the gravest first
   std::vector<Skipped> skipped;
+  std::vector<StepResult> steps;  ///< of a pipeline
+  std::optional<Location> where;  ///< the first kernel's definition
+  /// Those for `regression` and `suspicious-speedup`, which only a later comparison can use.
+  std::vector<Allowance> gate_allowances;
+  /// Why the benchmark could not be run at all. The verdict is then `Unknown`.
+  std::optional<std::string> error;
 };
 
 }  // namespace toofast

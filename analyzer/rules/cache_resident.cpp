@@ -44,10 +44,8 @@ void note_cold_time(const Evidence& evidence, Finding& finding) {
 
 void cache_resident(const Evidence& evidence, Outcome& outcome) {
   const Claim& claim = evidence.claim;
-  const Trace* trace = counted_trace(evidence);
   const Known<Limit>& cache = evidence.limits.cache_bytes;
-  const std::optional<uint64_t> working_set =
-      trace ? trace->traffic.working_set : claim.working_set_bytes;
+  const std::optional<uint64_t> working_set = working_set_of(evidence);
   if (!working_set || !cache) {
     if (!claims_bandwidth(claim) || claim.measures == Measures::Cache) return;
     outcome.skip(cache ? "the working set is not known; --working-set gives it" : cache.reason());

@@ -5,6 +5,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "analyzer/rules/any_order.hpp"
 #include "analyzer/rules/lanes.hpp"
 #include "analyzer/rules/mismatch.hpp"
 #include "analyzer/rules/tolerance.hpp"
@@ -28,7 +29,7 @@ bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b) {
 }
 
 bool reference_leaves_alone(const ComparisonRequest& request) {
-  if (request.subject.oracle != Oracle::Reference) return false;
+  if (request.subject.oracle != Oracle::Reference || request.prefix) return false;
   if (request.expected.stored) return request.expected.stored->bytes() == 0;
   return request.initial && same_bytes(request.initial->bytes, request.expected.contents.bytes);
 }
@@ -160,9 +161,7 @@ void find_weakness(const ComparisonRequest& request, const Tolerances& used,
   }
 }
 
-}  // namespace
-
-Comparison compare_arrays(const ComparisonRequest& request) {
+Comparison compare_whole(const ComparisonRequest& request) {
   const Array& actual = request.actual.contents;
   const Array& expected = request.expected.contents;
   const size_t fields = actual.element.fields.size();
@@ -182,10 +181,38 @@ Comparison compare_arrays(const ComparisonRequest& request) {
     comparison.tolerance = {std::max(so_far.absolute, used[field].absolute),
                             std::max(so_far.relative, used[field].relative), used[field].given};
   }
-  find_mismatches(request, used, comparison);
+  comparison.any_order = request.any_order && !comparison.is_input;
+  find_mismatches(comparison.any_order ? in_expected_order(request, used) : request, used,
+                  comparison);
   if (comparison.tolerance && request.subject.oracle != Oracle::Tracer) {
     find_weakness(request, used, derived, comparison);
   }
+  return comparison;
+}
+
+ComparisonRequest cut_to(ComparisonRequest request, uint64_t count) {
+  count = std::min({count, request.actual.contents.count(), request.expected.contents.count()});
+  const auto cut = [&](Array& array) {
+    array.bytes = array.bytes.first(std::min(count, array.count()) * array.element.size);
+  };
+  cut(request.actual.contents);
+  cut(request.expected.contents);
+  if (request.initial) cut(*request.initial);
+  return request;
+}
+
+}  // namespace
+
+Comparison compare_arrays(const ComparisonRequest& request) {
+  if (!request.prefix) return compare_whole(request);
+  const auto [actual, expected] = *request.prefix;
+  if (actual == expected) return compare_whole(cut_to(request, expected));
+  // In any order, the heads of two lists of different lengths need have nothing in common.
+  Comparison comparison =
+      compare_whole(cut_to(request, request.any_order ? 0 : std::min(actual, expected)));
+  comparison.count = std::max(actual, expected);
+  comparison.unequal_prefix = request.prefix;
+  comparison.weakness = Weakness::None;
   return comparison;
 }
 

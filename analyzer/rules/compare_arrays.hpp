@@ -26,7 +26,8 @@ struct NamedArray {
   Array contents;
 };
 
-/// Both sides have as many elements, of as many fields; their scalar types may differ.
+/// Both sides have as many fields and, without `prefix`, as many elements. Their scalar types may
+/// differ.
 struct ComparisonRequest {
   Subject subject;
   Side actual;
@@ -39,7 +40,9 @@ struct ComparisonRequest {
   /// As the user gave them. On other inputs than the benchmark's own they can only loosen.
   std::optional<double> atol;
   std::optional<double> rtol;
-  std::vector<uint64_t> shape;  ///< only to show a position as [i, j]
+  std::vector<uint64_t> shape;   ///< only to show a position as [i, j]
+  std::optional<Prefix> prefix;  ///< what follows it is ignored; it may overshoot the buffer
+  bool any_order = false;
 };
 
 /// Call it for every buffer that either kernel may write, and add each to `Evidence::comparisons`.

@@ -40,6 +40,15 @@ Transfers predicted_transfers(const Trace& trace) {
   return sum;
 }
 
+size_t count_launches(const Evidence& evidence) {
+  return evidence.plan ? std::max<size_t>(evidence.plan->launches.size(), 1) : 1;
+}
+
+std::optional<uint64_t> working_set_of(const Evidence& evidence) {
+  const Trace* trace = counted_trace(evidence);
+  return trace ? trace->traffic.working_set : evidence.claim.working_set_bytes;
+}
+
 bool claims_bandwidth(const Claim& claim) { return claim.bytes || claim.bytes_per_second; }
 
 bool claims_flops(const Claim& claim) { return claim.flops || claim.flops_per_second; }

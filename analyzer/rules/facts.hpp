@@ -22,6 +22,12 @@ const Trace* counted_trace(const Evidence& evidence);
 
 Transfers predicted_transfers(const Trace& trace);
 
+/// The launches that one time covers: at least one.
+size_t count_launches(const Evidence& evidence);
+
+/// As traced, or else as stated.
+std::optional<uint64_t> working_set_of(const Evidence& evidence);
+
 /// Whether there is a figure in bytes to inflate. A time alone is none.
 bool claims_bandwidth(const Claim& claim);
 

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <span>
+
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/rule.hpp"
 #include "model/quantity.hpp"
@@ -38,8 +41,20 @@ std::string describe_action(const Fault& fault, const Witness& witness) {
   return "never leaves this loop";
 }
 
-Finding& report_fault(const Fault& fault, Severity severity, std::string message,
-                      Outcome& outcome) {
+/// "in launch 3 of 10 of the step `scan`".
+std::string describe_launch(const Plan& plan, size_t launch) {
+  const size_t step = plan.launches.at(launch).step;
+  const auto count_until = [&](size_t end) {
+    return std::ranges::count(std::span(plan.launches).first(end), step, &Launch::step);
+  };
+  const auto all = count_until(plan.launches.size());
+  if (all == 1) return fmt::format("in the step `{}`", plan.steps.at(step));
+  return fmt::format("in launch {} of {} of the step `{}`", count_until(launch + 1), all,
+                     plan.steps.at(step));
+}
+
+Finding& report_fault(const Evidence& evidence, const Fault& fault, Severity severity,
+                      std::string message, Outcome& outcome) {
   Finding& finding = outcome.report(severity, std::move(message));
   const auto label = [&](const Witness& witness) {
     finding.labels.push_back({witness.where, describe_work_item(fault, witness) + " " +
@@ -47,6 +62,9 @@ Finding& report_fault(const Fault& fault, Severity severity, std::string message
   };
   label(fault.witness);
   if (fault.other) label(*fault.other);
+  if (evidence.plan && !evidence.plan->steps.empty()) {
+    finding.notes.push_back(describe_launch(*evidence.plan, fault.launch));
+  }
   if (fault.occurrences > 1) {
     finding.notes.push_back(
         fmt::format("this is the first of {} times", format_count(fault.occurrences)));
@@ -83,24 +101,24 @@ void out_of_bounds(const Evidence& evidence, Outcome& outcome) {
       help = fault.index < 0 ? "guard the access, so that the index is never negative"
                              : fmt::format("guard the access, or make `{}` longer", fault.array);
     }
-    report_fault(fault, Severity::Error, message, outcome).help = help;
+    report_fault(evidence, fault, Severity::Error, message, outcome).help = help;
   }
 }
 
 void data_race(const Evidence& evidence, Outcome& outcome) {
   for (const Fault& fault : faults_of(evidence, Fault::Kind::Race)) {
-    report_fault(fault, Severity::Error, "two work-items race on " + describe_element(fault),
-                 outcome)
+    report_fault(evidence, fault, Severity::Error,
+                 "two work-items race on " + describe_element(fault), outcome)
         .help = remedy_for_race(fault);
   }
   for (const Fault& fault : faults_of(evidence, Fault::Kind::SharedVector)) {
-    report_fault(fault, Severity::Warning,
+    report_fault(evidence, fault, Severity::Warning,
                  "two work-items write different lanes of " + describe_element(fault), outcome)
         .help =
         "store through a scalar pointer: a driver may rewrite the whole vector for one lane";
   }
   for (const Fault& fault : faults_of(evidence, Fault::Kind::SameValueRace)) {
-    report_fault(fault, Severity::Note,
+    report_fault(evidence, fault, Severity::Note,
                  "several work-items write one and the same value to " + describe_element(fault),
                  outcome);
   }
@@ -109,7 +127,7 @@ void data_race(const Evidence& evidence, Outcome& outcome) {
 void barrier_divergence(const Evidence& evidence, Outcome& outcome) {
   for (const Fault& fault : faults_of(evidence, Fault::Kind::Divergence)) {
     report_fault(
-        fault, Severity::Error,
+        evidence, fault, Severity::Error,
         fmt::format("only part of work-group {} reaches this barrier", fault.witness.group),
         outcome)
         .help = "move the barrier out of every branch and loop that differs between work-items";
@@ -118,15 +136,15 @@ void barrier_divergence(const Evidence& evidence, Outcome& outcome) {
 
 void uninitialized_read(const Evidence& evidence, Outcome& outcome) {
   for (const Fault& fault : faults_of(evidence, Fault::Kind::UninitializedRead)) {
-    report_fault(fault, Severity::Error, describe_element(fault) + " is read before it is written",
-                 outcome)
+    report_fault(evidence, fault, Severity::Error,
+                 describe_element(fault) + " is read before it is written", outcome)
         .help = "local memory starts undefined: write each element, then pass a barrier";
   }
 }
 
 void kernel_timeout(const Evidence& evidence, Outcome& outcome) {
   for (const Fault& fault : faults_of(evidence, Fault::Kind::Hang)) {
-    report_fault(fault, Severity::Error, "the kernel never ends", outcome).help =
+    report_fault(evidence, fault, Severity::Error, "the kernel never ends", outcome).help =
         "check the loop's condition against these inputs, and what is meant to change it";
   }
   if (outcome.findings.empty()) device_timeout(evidence, outcome);

@@ -17,6 +17,15 @@ std::string remedy_for_rate(const Evidence& evidence) {
   return "";  // the other findings name the cause, and each has its remedy
 }
 
+/// A measured peak is what memory was seen to give, and says nothing of data that stays in the
+/// cache.
+bool is_served_by_cache(const Evidence& evidence, const Limit& limit) {
+  const Known<Limit>& cache = evidence.limits.cache_bytes;
+  const uint64_t working_set = working_set_of(evidence).value_or(0);
+  return limit.origin == Origin::Measured && evidence.claim.measures == Measures::Memory && cache &&
+         working_set > 0 && working_set <= cache->value;
+}
+
 }  // namespace
 
 void impossible_bandwidth(const Evidence& evidence, Outcome& outcome) {
@@ -33,7 +42,7 @@ void impossible_bandwidth(const Evidence& evidence, Outcome& outcome) {
     if (!memory || exceeds(rate, *memory)) outcome.cannot_tell(limit.reason());
     return;
   }
-  if (!exceeds(rate, *limit)) return;
+  if (!exceeds(rate, *limit) || is_served_by_cache(evidence, *limit)) return;
 
   Finding& finding = outcome.report(
       Severity::Error,

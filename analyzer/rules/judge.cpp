@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/rules/allowances.hpp"
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/flop_limit.hpp"
 #include "analyzer/rules/rule.hpp"
@@ -54,12 +55,46 @@ constexpr std::array kRules{
     Rule{"constant-output", constant_output, Verdict::Plausible},
 };
 
+std::vector<StepResult> measure_steps(const Evidence& evidence, const Plan& plan) {
+  std::vector<StepResult> steps(plan.steps.size());
+  if (steps.empty()) return steps;
+  const Trace* trace = counted_trace(evidence);
+  for (size_t i = 0; i < steps.size(); i++) {
+    steps[i].name = plan.steps[i];
+    if (!trace || i >= trace->steps.size()) continue;
+    steps[i].traffic = trace->steps[i].traffic;
+    steps[i].operations = trace->steps[i].operations;
+  }
+  std::vector<double> medians;
+  if (evidence.timing) {
+    medians = plan.launches.size() == 1 ? std::vector{evidence.timing->median}
+                                        : evidence.timing->launch_medians;
+  }
+  for (size_t i = 0; i < plan.launches.size(); i++) {
+    StepResult& step = steps.at(plan.launches[i].step);
+    step.launches++;
+    if (i < medians.size()) step.seconds = step.seconds.value_or(0) + medians[i];
+  }
+  return steps;
+}
+
+uint64_t count_differing(const Comparison& comparison) {
+  const auto count = [](const auto& mismatch) { return mismatch ? mismatch->count : 0; };
+  const auto [actual, expected] = comparison.unequal_prefix.value_or(Prefix{});
+  return count(comparison.wrong) + count(comparison.unwritten) + excess_over(actual, expected) +
+         excess_over(expected, actual);
+}
+
 Result copy_measurements(const Evidence& evidence) {
   Result result{.name = evidence.name, .claim = evidence.claim, .limits = evidence.limits};
   if (const Known<Limit> limit = bandwidth_limit(evidence)) result.bandwidth_limit = *limit;
   if (const Known<FlopBounds> bounds = flop_bounds(evidence)) result.flop_limit = bounds->ceiling;
   result.precision = precision_of(evidence);
   if (evidence.timing) result.timing = *evidence.timing;
+  if (const auto& plan = evidence.plan) {
+    result.steps = measure_steps(evidence, *plan);
+    if (!plan->kernels.empty()) result.where = plan->kernels.front().signature.where;
+  }
   if (const Trace* trace = counted_trace(evidence)) {
     result.traffic = trace->traffic;
     result.predicted = predicted_transfers(*trace);
@@ -68,14 +103,12 @@ Result copy_measurements(const Evidence& evidence) {
     result.lines = trace->lines;
     for (const BufferTrace& buffer : trace->buffers) {
       result.buffers.push_back({buffer.name, buffer.element.name, buffer.count,
-                                buffer.sized_from_accesses, buffer.total});
+                                buffer.sized_from_accesses, buffer.total, buffer.stores.distinct});
     }
   }
   for (const Comparison& comparison : evidence.comparisons) {
     if (comparison.is_input) continue;
-    const auto count = [](const auto& mismatch) { return mismatch ? mismatch->count : 0; };
-    result.outputs.push_back({comparison.subject, comparison.count,
-                              count(comparison.wrong) + count(comparison.unwritten),
+    result.outputs.push_back({comparison.subject, comparison.count, count_differing(comparison),
                               comparison.tolerance, comparison.largest_error});
   }
   return result;
@@ -126,15 +159,6 @@ std::vector<Skipped> missing_evidence(const Evidence& evidence) {
   return skipped;
 }
 
-std::optional<std::string> reason_to_allow(const Evidence& evidence, const Finding& finding) {
-  for (const Allowance& allowance : evidence.allowances) {
-    const bool on_line = !allowance.line || (!finding.labels.empty() &&
-                                             finding.labels.front().where.line == *allowance.line);
-    if (allowance.rule == finding.rule && on_line) return allowance.reason;
-  }
-  return std::nullopt;
-}
-
 std::optional<Listing> listing_for(const Evidence& evidence, const Finding& finding) {
   if (finding.labels.empty()) return std::nullopt;
   for (const LineCode& code : evidence.machine_code) {
@@ -161,7 +185,7 @@ Result judge(const Evidence& evidence) {
     rule.check(amended ? *amended : evidence, outcome);
     for (Finding& finding : outcome.findings) {
       finding.code = listing_for(evidence, finding);
-      finding.allowed = reason_to_allow(evidence, finding);
+      finding.allowed = reason_to_allow(evidence.allowances, finding);
       if (finding.severity == Severity::Error && !finding.allowed) {
         result.verdict = std::min(result.verdict, rule.on_error);
       }
@@ -175,10 +199,22 @@ Result judge(const Evidence& evidence) {
   if (std::ranges::any_of(result.skipped, &Skipped::needed)) {
     result.verdict = std::min(result.verdict, Verdict::Unknown);
   }
+  settle_allowances(evidence, result);
   std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
     return std::pair(finding.allowed.has_value(), finding.severity);
   });
   return result;
+}
+
+Verdict verdict_on_error(std::string_view rule) {
+  const auto* found = std::ranges::find(kRules, rule, &Rule::name);
+  return found == kRules.end() ? Verdict::Misleading : found->on_error;
+}
+
+std::vector<std::string> allowance_names() {
+  std::vector<std::string> names = rule_names();
+  names.insert(names.end(), {kRegression, kSuspiciousSpeedup});
+  return names;
 }
 
 std::vector<std::string> rule_names() {

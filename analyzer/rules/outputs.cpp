@@ -64,7 +64,8 @@ void note_circumstances(const Evidence& evidence, const Subject& subject, Findin
   const bool tracer_agrees =
       std::ranges::any_of(evidence.comparisons, [&](const Comparison& other) {
         return other.subject.buffer == subject.buffer && other.subject.inputs == subject.inputs &&
-               other.subject.producer == Producer::Tracer && !other.wrong && !other.unwritten;
+               other.subject.producer == Producer::Tracer && !other.wrong && !other.unwritten &&
+               !other.unequal_prefix;
       });
   if (subject.producer == Producer::DeviceAfterTiming) {
     finding.notes.emplace_back("seen on the device after the timed launches");
@@ -79,6 +80,12 @@ Finding& report_differences(const Evidence& evidence, const Comparison& comparis
   const std::string& buffer = comparison.subject.buffer;
   Finding& finding = outcome.report(severity, std::move(message));
   label_stores(evidence, buffer, fmt::format("`{}` is written here", buffer), finding);
+  if (comparison.any_order) {
+    finding.notes.push_back(
+        fmt::format("in any order, nothing matches the {} expected at {}; left over instead is {}",
+                    mismatch.first.expected, mismatch.first.position, mismatch.first.actual));
+    return finding;
+  }
   const bool is_one = mismatch.first.position == mismatch.worst.position;
   const char* lead = !is_one ? "first: " : mismatch.count > 1 ? "first and worst: " : "";
   finding.notes.push_back(lead + describe_difference(mismatch.first, comparison.is_input));
@@ -89,6 +96,21 @@ Finding& report_differences(const Evidence& evidence, const Comparison& comparis
   if (!mismatch.values.empty()) finding.notes.push_back(mismatch.values);
   if (mismatch.reordered) finding.notes.emplace_back("the same values are there, in another order");
   return finding;
+}
+
+void report_length(const Evidence& evidence, const Comparison& comparison, Outcome& outcome) {
+  const Subject& subject = comparison.subject;
+  const auto [actual, expected] = *comparison.unequal_prefix;
+  Finding& finding =
+      outcome.report(Severity::Error, fmt::format("`{}` has a length of {}, where {} gives {}",
+                                                  subject.buffer, format_count(actual),
+                                                  name_oracle(subject), format_count(expected)));
+  label_stores(evidence, subject.buffer, fmt::format("`{}` is written here", subject.buffer),
+               finding);
+  if (comparison.wrong) {
+    finding.notes.push_back("first: " + describe_difference(comparison.wrong->first, false));
+  }
+  note_circumstances(evidence, subject, finding);
 }
 
 void report_weakness(const Comparison& comparison, Outcome& outcome) {
@@ -120,8 +142,12 @@ void report_weakness(const Comparison& comparison, Outcome& outcome) {
 
 void wrong_output(const Evidence& evidence, Outcome& outcome) {
   for (const Comparison* comparison : first_for_each_buffer(evidence, [](const Comparison& c) {
-         return c.wrong && !c.is_input && !is_against_tracer(c);
+         return (c.wrong || c.unequal_prefix) && !c.is_input && !is_against_tracer(c);
        })) {
+    if (comparison->unequal_prefix) {
+      report_length(evidence, *comparison, outcome);
+      continue;
+    }
     const Mismatch& mismatch = *comparison->wrong;
     Finding& finding = report_differences(
         evidence, *comparison, Severity::Error,
@@ -147,7 +173,7 @@ void unwritten_output(const Evidence& evidence, Outcome& outcome) {
     label_stores(evidence, subject.buffer, "never reaches " + mismatch.first.position, finding);
     finding.notes.push_back(fmt::format("first: {}, where {} has {}", mismatch.first.position,
                                         name_oracle(subject), mismatch.first.expected));
-    if (!mismatch.place.empty()) finding.notes.push_back(mismatch.place);
+    if (!mismatch.place.empty() && !comparison->any_order) finding.notes.push_back(mismatch.place);
     note_circumstances(evidence, subject, finding);
     finding.help = "check the guard, the loop's bounds and the launch size against the length";
   }

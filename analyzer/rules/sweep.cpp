@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/rules/allowances.hpp"
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/judge.hpp"
 #include "model/quantity.hpp"
@@ -55,6 +56,7 @@ void remark_on_flat_time(const Result& before, Result& result) {
 }  // namespace
 
 void annotate_sweep(std::span<Result> results) {
+  share_allowances(results);
   for (size_t i = 1; i < results.size(); i++) {
     const Result& before = results[i - 1];
     Result& result = results[i];

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/rule.hpp"
 #include "model/quantity.hpp"
@@ -31,11 +29,12 @@ Severity if_claimed(const Evidence& evidence, Severity severity) {
 
 void report_short_time(const Evidence& evidence, Outcome& outcome) {
   const std::optional<double> seconds = evidence.claim.seconds;
-  if (!seconds || *seconds >= kShortLaunch) return;
+  const size_t launches = count_launches(evidence);
+  if (!seconds || *seconds >= kShortLaunch * launches) return;
   outcome
       .report(if_claimed(evidence, Severity::Warning),
-              fmt::format("{} is so short that much of it may be the launch's overhead",
-                          format_seconds(*seconds)))
+              fmt::format("{}{} is so short that much of it may be the launch's overhead",
+                          format_seconds(*seconds / launches), launches > 1 ? " a launch" : ""))
       .help = "give each launch more work; `toofast run` measures the overhead";
 }
 
@@ -46,7 +45,7 @@ void launch_bound(const Evidence& evidence, Outcome& outcome) {
   const Timing& timing = *evidence.timing;
   if (!timing.empty_launch) return;
   const double empty = timing.empty_launch->median;
-  const size_t launches = evidence.plan ? std::max<size_t>(evidence.plan->launches.size(), 1) : 1;
+  const size_t launches = count_launches(evidence);
   const double overhead = empty * launches;
   if (overhead <= kOverheadShare * timing.median) return;
 
@@ -107,15 +106,10 @@ void transfer_dominated(const Evidence& evidence, Outcome& outcome) {
   const double kernel = evidence.timing->median;
   const double copying = copies.upload_seconds + copies.download_seconds;
   if (copying <= kernel || kernel <= 0) return;
-  Finding& finding = outcome.report(
-      Severity::Note, fmt::format("copying the data takes {} times as long as the kernel",
-                                  format_factor(copying / kernel)));
-  finding.notes.push_back(
-      fmt::format("{} go up in {} and {} come down in {}, around a kernel of {}",
-                  format_bytes(copies.upload_bytes), format_seconds(copies.upload_seconds),
-                  format_bytes(copies.download_bytes), format_seconds(copies.download_seconds),
-                  format_seconds(kernel)));
-  finding.help = "keep the data on the device between launches, or overlap the copies with them";
+  // True of most honest kernels on a GPU, so one line is enough.
+  outcome.report(Severity::Note,
+                 fmt::format("copying the data takes {} times as long as the kernel",
+                             format_factor(copying / kernel)));
 }
 
 }  // namespace toofast

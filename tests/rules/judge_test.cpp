@@ -112,7 +112,7 @@ TEST(Judge, AnAllowedFindingIsShownAndDecidesNothing) {
   EXPECT_EQ(kernel.verdict(), Verdict::Wrong);
   kernel.evidence.allowances.push_back({"data-race", 7, "benign"});
   EXPECT_EQ(kernel.verdict(), Verdict::Plausible);
-  EXPECT_EQ(kernel.result().findings.at(0).allowed, "benign");
+  EXPECT_EQ(kernel.result().findings.back().allowed, "benign");
 }
 
 TEST(Judge, ListsWhatWasNotChecked) {

@@ -24,6 +24,14 @@ TEST(ImpossibleBandwidth, StartsAtHalfOverAMeasuredPeakAndSaysSo) {
   EXPECT_THAT(figure.result().findings.at(0).notes, ElementsAre(HasSubstr("measured")));
 }
 
+TEST(ImpossibleBandwidth, AMeasuredPeakDoesNotBindDataInTheCache) {
+  Invented kernel = copy_of(kMB / 4).claim(kMB / 2, 1e-4);
+  kernel.evidence.limits.bytes_per_second->value = 1e9;
+  EXPECT_EQ(kernel.verdict(), Verdict::Impossible);
+  kernel.evidence.limits.bytes_per_second->origin = Origin::Measured;
+  EXPECT_THAT(kernel.findings(), ElementsAre("error cache-resident"));
+}
+
 TEST(ImpossibleBandwidth, SaysWhenThePeakIsUnconfirmed) {
   Invented figure = figure_alone(200e9);
   figure.evidence.limits.bytes_per_second->confirmed = false;

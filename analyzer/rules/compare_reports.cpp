@@ -1,0 +1,247 @@
+#include "analyzer/rules/compare_reports.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "analyzer/rules/allowances.hpp"
+#include "analyzer/rules/judge.hpp"
+#include "analyzer/rules/regression.hpp"
+#include "model/errors.hpp"
+
+namespace toofast {
+namespace {
+
+using ResultsByName = std::map<std::string_view, const Result*>;
+
+constexpr std::array<std::string_view, 5> kRulesOfTheClock{"impossible-bandwidth",
+                                                           "impossible-time", "impossible-flops",
+                                                           "compressible-data", "launch-bound"};
+
+ResultsByName index_by_name(std::span<const Result> results, const char* side) {
+  ResultsByName index;
+  for (const Result& result : results) {
+    if (index.emplace(result.name, &result).second) continue;
+    throw InputError(
+        "the {} report has two results named `{}`; give each benchmark its own name, and each "
+        "shard once",
+        side, result.name);
+  }
+  return index;
+}
+
+void require_timing(std::span<const Result> results, const char* side) {
+  // A kernel that is wrong is never timed, and is the gate's to report.
+  const auto is_timed = [](const Result& result) { return result.timing.has_value(); };
+  const auto is_excused = [](const Result& r) { return r.error || r.verdict == Verdict::Wrong; };
+  if (std::ranges::any_of(results, is_timed) || std::ranges::all_of(results, is_excused)) return;
+  throw InputError("--timing: the {} report has no measured time; make it with `toofast run`",
+                   side);
+}
+
+void require_one_device(std::span<const Result> base, std::span<const Result> next,
+                        const ResultsByName& earlier) {
+  require_timing(base, "base");
+  require_timing(next, "new");
+  for (const Result& now : next) {
+    const auto found = earlier.find(now.name);
+    if (found == earlier.end() || !found->second->timing || !now.timing) continue;
+    const std::string& device = found->second->limits.device;
+    if (device == now.limits.device) continue;
+    throw InputError("--timing: `{}` was timed on two different devices, {} and {}", now.name,
+                     device, now.limits.device);
+  }
+}
+
+bool decides(const Finding& finding) {
+  return finding.severity == Severity::Error && !finding.allowed;
+}
+
+/// Whether another run of the same kernel might not have this error.
+bool rests_on_clock(const Result& result, const Finding& finding) {
+  if (!result.timing || !decides(finding)) return false;
+  if (finding.rule != "cache-resident")
+    return std::ranges::count(kRulesOfTheClock, finding.rule) > 0;
+  const Known<Limit>& cache = result.limits.cache_bytes;
+  return result.traffic && cache && result.traffic->working_set > cache->value;
+}
+
+/// Unless time is gated, the verdict without the errors and doubts that rest on a measured time.
+Verdict gated_verdict(const Result& result, const GateOptions& options) {
+  if (options.timing || !result.timing) return result.verdict;
+  Verdict verdict = Verdict::Plausible;
+  for (const Skipped& skipped : result.skipped) {
+    if (skipped.needed && std::ranges::count(kRulesOfTheClock, skipped.check) == 0) {
+      verdict = Verdict::Unknown;
+    }
+  }
+  for (const Finding& finding : result.findings) {
+    if (!decides(finding) || rests_on_clock(result, finding)) continue;
+    verdict = std::min(verdict, verdict_on_error(finding.rule));
+  }
+  return verdict;
+}
+
+Standing standing_of(const Result& result, const GateOptions& options) {
+  Standing standing{
+      .verdict = result.verdict, .error = result.error, .estimated = result.sampled_share < 1};
+  if (result.traffic) standing.executed_bytes = result.traffic->executed;
+  if (result.operations) standing.executed_operations = result.operations->executed;
+  for (const BufferResult& buffer : result.buffers) {
+    if (buffer.written)
+      standing.written_bytes = standing.written_bytes.value_or(0) + *buffer.written;
+  }
+  if (options.timing && result.timing) standing.seconds = result.timing->median;
+  return standing;
+}
+
+const char* describe_standing(const Standing& standing) {
+  static constexpr std::array kVerdicts{"wrong", "impossible", "misleading", "unknown",
+                                        "plausible"};
+  return standing.error ? "cannot be run" : kVerdicts.at(static_cast<size_t>(standing.verdict));
+}
+
+std::string summarize(const Standing& before, const Standing& after) {
+  std::vector<std::string> parts;
+  if (before.verdict != after.verdict || before.error.has_value() != after.error.has_value()) {
+    parts.push_back(fmt::format("{} -> {}", describe_standing(before), describe_standing(after)));
+  }
+  const auto add = [&](const char* what, auto member) {
+    if (!(before.*member) || !(after.*member) || before.*member == after.*member) return;
+    parts.push_back(fmt::format("{} {}", what, format_change(*(before.*member), *(after.*member))));
+  };
+  if (!before.estimated && !after.estimated) {
+    add("executed bytes", &Standing::executed_bytes);
+    add("operations", &Standing::executed_operations);
+    add("written bytes", &Standing::written_bytes);
+  }
+  add("time", &Standing::seconds);
+  return fmt::to_string(fmt::join(parts, "; "));
+}
+
+/// Copies why the verdict of `result` is not `plausible`.
+void explain_verdict(const Result& result, const GateOptions& options, Change& change) {
+  for (const Finding& finding : result.findings) {
+    if (!decides(finding)) continue;
+    if (options.timing || !rests_on_clock(result, finding)) {
+      change.findings.push_back(finding);
+    } else {
+      change.skipped.push_back({finding.rule, "it rests on a measured time, which --timing gates"});
+    }
+  }
+  std::ranges::copy_if(result.skipped, std::back_inserter(change.skipped), &Skipped::needed);
+}
+
+std::vector<Finding> apply_gate_rules(const Result& base, const Result& next,
+                                      const GateOptions& options, std::vector<Skipped>& skipped) {
+  Outcome slower(kRegression);
+  Outcome faster(kSuspiciousSpeedup);
+  if (base.sampled_share < 1 || next.sampled_share < 1) {
+    skipped.push_back({"counts", "they are estimates from a sample of the work-groups"});
+  } else if (base.traffic && next.traffic) {
+    more_work(base, next, slower);
+    less_output(base, next, faster);
+  } else if (base.traffic || next.traffic) {
+    skipped.push_back({"counts", "only one of the reports has them"});
+  }
+  if (options.timing && base.timing && base.timing->interval && next.timing &&
+      next.timing->interval) {
+    more_time(base, next, options.threshold, slower);
+    too_little_time(base, next, options.threshold, faster);
+  } else if (options.timing) {
+    skipped.push_back({"time", "a report has too few samples of it, or none"});
+  }
+  std::vector<Finding> findings;
+  for (Outcome* outcome : {&slower, &faster}) {
+    std::ranges::move(outcome->findings, std::back_inserter(findings));
+    std::ranges::move(outcome->skipped, std::back_inserter(skipped));
+  }
+  for (Finding& finding : findings)
+    finding.allowed = reason_to_allow(next.gate_allowances, finding);
+  for (const Allowance& allowance : next.gate_allowances) {
+    if (auto unused = unused_allowance(allowance, findings)) findings.push_back(std::move(*unused));
+  }
+  return findings;
+}
+
+bool has_improved(const Result& base, const Result& next, const GateOptions& options) {
+  if (next.error) return false;
+  if (base.error || next.verdict > base.verdict) return true;
+  if (options.timing && base.timing && next.timing) {
+    return is_slower(*base.timing, *next.timing, options.threshold);
+  }
+  return base.traffic && next.traffic && base.sampled_share == 1 && next.sampled_share == 1 &&
+         next.traffic->executed < base.traffic->executed;
+}
+
+Change compare_results(const Result& base, const Result& next, const GateOptions& options) {
+  Change change{
+      .name = next.name, .before = standing_of(base, options), .after = standing_of(next, options)};
+  change.summary = summarize(*change.before, *change.after);
+  const bool broke = next.error && !base.error;
+  change.fails = broke || gated_verdict(next, options) < gated_verdict(base, options);
+  bool worse = change.fails || next.verdict < base.verdict;
+  if (worse) explain_verdict(next, options, change);
+  for (Finding& finding : apply_gate_rules(base, next, options, change.skipped)) {
+    change.fails |= decides(finding);
+    worse |= finding.severity == Severity::Error;
+    change.findings.push_back(std::move(finding));
+  }
+  if (worse) {
+    change.kind = Change::Kind::Worse;
+  } else if (has_improved(base, next, options)) {
+    change.kind = Change::Kind::Better;
+  }
+  return change;
+}
+
+Change added(const Result& result, const GateOptions& options) {
+  Change change{.name = result.name,
+                .kind = Change::Kind::Added,
+                .fails = result.error || gated_verdict(result, options) < Verdict::Unknown,
+                .after = standing_of(result, options)};
+  change.summary = fmt::format("new: {}", describe_standing(*change.after));
+  explain_verdict(result, options, change);
+  return change;
+}
+
+Change removed(const Result& result, const GateOptions& options) {
+  return {.name = result.name,
+          .kind = Change::Kind::Removed,
+          .fails = true,
+          .summary = "gone from the new report",
+          .before = standing_of(result, options),
+          .where = result.where};
+}
+
+std::optional<Location> line_to_blame(const Change& change, const Result& next) {
+  for (const Finding& finding : change.findings) {
+    if (!finding.labels.empty()) return finding.labels.front().where;
+  }
+  return next.where;
+}
+
+}  // namespace
+
+Changes compare_reports(std::span<const Result> base, std::span<const Result> next,
+                        const GateOptions& options) {
+  const ResultsByName earlier = index_by_name(base, "base");
+  const ResultsByName later = index_by_name(next, "new");
+  if (options.timing) require_one_device(base, next, earlier);
+  Changes changes{.timed = options.timing};
+  for (const Result& result : next) {
+    const auto was = earlier.find(result.name);
+    Change& change = changes.rows.emplace_back(
+        was == earlier.end() ? added(result, options)
+                             : compare_results(*was->second, result, options));
+    change.where = line_to_blame(change, result);
+  }
+  for (const Result& result : base) {
+    if (!later.contains(result.name)) changes.rows.push_back(removed(result, options));
+  }
+  return changes;
+}
+
+}  // namespace toofast

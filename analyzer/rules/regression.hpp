@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "analyzer/rules/rule.hpp"
+#include "model/result.hpp"
+
+// The rules that hold one benchmark against its earlier self.
+namespace toofast {
+
+/// "+66.7%", "-50.0%", or "up from none".
+std::string format_change(double before, double after);
+
+/// These two need exact counts on both sides.
+void more_work(const Result& base, const Result& next, Outcome& outcome);
+void less_output(const Result& base, const Result& next, Outcome& outcome);
+
+/// These two need a time with an interval on both sides.
+void more_time(const Result& base, const Result& next, double threshold, Outcome& outcome);
+void too_little_time(const Result& base, const Result& next, double threshold, Outcome& outcome);
+
+/// Whether the interval of `a` lies wholly above that of `b`, by more than the share `threshold`.
+bool is_slower(const Timing& a, const Timing& b, double threshold);
+
+}  // namespace toofast
