@@ -128,6 +128,18 @@ std::string describe_arguments(const Signature& kernel, unsigned dimensions, uin
   return text + buffers;
 }
 
+/// Such as a reference: it asks for no id, so several work-items would all do the same, and race.
+bool looks_serial(const Signature& kernel, std::string_view code) {
+  return !code.empty() && !kernel.required_local_size &&
+         !mentions_any(code, {"_id(", "Idx.", "barrier(", "__syncthreads("});
+}
+
+std::string describe_size(const Size3& local, unsigned dimensions) {
+  return fmt::format("global = [{}]  # work-items\nlocal = [{}]\n",
+                     fmt::join(std::vector<std::string_view>(dimensions, "\"n\""), ", "),
+                     fmt::join(local.begin(), local.begin() + dimensions, ", "));
+}
+
 std::string describe_kernel(const Signature& kernel, std::string_view code) {
   const unsigned dimensions = guess_dimensions(kernel, code);
   const Size3 local = kernel.required_local_size.value_or(kStarterGroup.at(dimensions - 1));
@@ -137,11 +149,10 @@ std::string describe_kernel(const Signature& kernel, std::string_view code) {
 
   std::string text = fmt::format(
       "\n[[benchmark]]\nkernel = {}\n"
-      "params = {{ n = {} }}  # quick to check; too small to measure memory\n"
-      "global = [{}]  # work-items\nlocal = [{}]\n",
-      toml_string(kernel.name), size,
-      fmt::join(std::vector<std::string_view>(dimensions, "\"n\""), ", "),
-      fmt::join(local.begin(), local.begin() + dimensions, ", "));
+      "params = {{ n = {} }}  # quick to check; too small to measure memory\n",
+      toml_string(kernel.name), size);
+  text += looks_serial(kernel, code) ? "global = 1  # its body asks for no work-item's id\n"
+                                     : describe_size(local, dimensions);
   if (mentions_any(code, {"extern__shared__"})) {
     text += fmt::format("shared = {}  # bytes\n", kLocalElementsPerItem * group * sizeof(double));
   }

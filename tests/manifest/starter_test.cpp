@@ -7,7 +7,8 @@ namespace {
 
 TEST_F(ManifestTest, AStarterGivesAllThatALaunchNeeds) {
   write("k/a.cl",
-        "kernel void flat() { // get_global_id(1)\n}\nkernel void tiled() { get_local_id( 1 ); }");
+        "kernel void flat() { get_global_id(0); // get_global_id(1)\n}\nkernel void tiled() { "
+        "get_local_id( 1 ); }");
   const Type whole = scalar_type(Scalar::I32);
   const Type pair{"float2", 8, {{Scalar::F32, 0}, {Scalar::F32, 4}}};
   const std::vector<Signature> kernels{{"flat", {"k/a.cl", 1}, {{"stride", Passing::Value, whole}}},
@@ -28,6 +29,12 @@ TEST_F(ManifestTest, AStarterGivesAllThatALaunchNeeds) {
   EXPECT_EQ(tiled.launch.local->text, "24,1");
   EXPECT_THAT(spelt(tiled.launch.arguments), ElementsAre("stride=n", "3=0.5,0.5"));
   EXPECT_THAT(spelt(tiled.buffers), ElementsAre("tile=48"));
+}
+
+TEST_F(ManifestTest, AStarterGivesASerialKernelOneWorkItem) {
+  write("k/a.cl", "kernel void serial() {}\nkernel void other() { get_global_id(0); }");
+  const std::vector<Signature> kernels{{"serial", {"k/a.cl", 1}}};
+  EXPECT_EQ(last(starter_manifest({"k/a.cl"}, kernels, "m")).launch.global->text, "1");
 }
 
 TEST_F(ManifestTest, AStarterKeepsAnyNameAsText) {
