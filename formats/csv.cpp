@@ -85,6 +85,7 @@ CsvRow figures_of(const Result& result) {
       {"warnings", rules_of(result, Severity::Warning)},
       {"notes", rules_of(result, Severity::Note)},
       {"remarks", result.sweep ? fmt::format("{}", fmt::join(result.sweep->remarks, "; ")) : ""},
+      {"broken", result.error.value_or("")},
   };
 }
 
@@ -120,7 +121,34 @@ std::string csv_line(const CsvRow& row, std::string CsvRow::value_type::* part) 
   return fmt::format("{}\r\n", fmt::join(fields, ","));
 }
 
+CsvRow row_of(const Change& change) {
+  CsvRow row{{"name", change.name},
+             {"change", std::string(spell(change.kind))},
+             {"fails", change.fails ? "true" : "false"},
+             {"summary", change.summary},
+             {"file", cell(change.where, &Location::file)},
+             {"line", cell(change.where, &Location::line)}};
+  const auto add = [&](const std::string& side, const std::optional<Standing>& standing) {
+    const Standing figures = standing.value_or(Standing{});
+    row.emplace_back(side + "_verdict", standing ? spell(figures.verdict) : "");
+    row.emplace_back(side + "_executed_bytes", cell(figures.executed_bytes));
+    row.emplace_back(side + "_executed_flops", cell(figures.executed_operations));
+    row.emplace_back(side + "_seconds", cell(figures.seconds));
+  };
+  add("before", change.before);
+  add("after", change.after);
+  return row;
+}
+
 }  // namespace
+
+std::string csv_changes(const Changes& changes, bool /*colour*/) {
+  std::string text = csv_line(row_of(Change{}), &CsvRow::value_type::first);
+  for (const Change& change : changes.rows) {
+    text += csv_line(row_of(change), &CsvRow::value_type::second);
+  }
+  return text;
+}
 
 std::string csv_report(std::span<const Result> results, bool /*colour*/) {
   const std::vector<std::string> parameters = swept_names(results);

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <sstream>
 
 #include "formats/access_span.hpp"
 #include "formats/names.hpp"
@@ -18,19 +19,6 @@ namespace {
 constexpr size_t kLongestExcerpt = 120;
 constexpr size_t kLeadIn = 30;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-std::optional<std::string> source_line(const Location& where) {
-  std::error_code error;
-  // Reading a pipe again would block.
-  if (where.line == 0 || !std::filesystem::is_regular_file(where.file, error)) return std::nullopt;
-  std::ifstream file(where.file, std::ios::binary);
-  std::string line;
-  for (unsigned number = 0; number < where.line; number++) {
-    if (!std::getline(file, line)) return std::nullopt;
-  }
-  if (line.ends_with('\r')) line.pop_back();
-  return line;
-}
 
 struct Excerpt {
   std::string text;
@@ -56,13 +44,6 @@ Excerpt excerpt_of(std::string_view line, unsigned column) {
   return {fmt::format("{}{}{}", front, line.substr(from, to - from), to < line.size() ? "..." : ""),
           front.size() + columns_of(line.substr(from, span.begin - from)),
           std::max<size_t>(columns_of(line.substr(span.begin, span.end - span.begin)), 1)};
-}
-
-std::string describe_place(const Location& where) {
-  std::string place = where.file;
-  if (where.line > 0) place += fmt::format(":{}", where.line);
-  if (where.line > 0 && where.column > 0) place += fmt::format(":{}", where.column);
-  return place;
 }
 
 void write_labels(const std::vector<Label>& labels, size_t gutter, Ink ink, Pen& pen) {
@@ -107,6 +88,31 @@ Ink ink_of(const Finding& finding) {
 }
 
 }  // namespace
+
+std::optional<std::string> source_line(const Location& where) {
+  std::error_code error;
+  // Reading a pipe again would block.
+  if (where.line == 0 || !std::filesystem::is_regular_file(where.file, error)) return std::nullopt;
+  std::ifstream file(where.file, std::ios::binary);
+  std::string line;
+  for (unsigned number = 0; number < where.line; number++) {
+    if (!std::getline(file, line)) return std::nullopt;
+  }
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
+
+std::string describe_place(const Location& where) {
+  std::string place = where.file;
+  if (where.line > 0) place += fmt::format(":{}", where.line);
+  if (where.line > 0 && where.column > 0) place += fmt::format(":{}", where.column);
+  return place;
+}
+
+void write_error(const std::string& error, Pen& pen) {
+  std::istringstream lines(error);
+  for (std::string line; std::getline(lines, line);) pen.spaces(2).write(line).end_line();
+}
 
 void write_diagnostic(const Finding& finding, Pen& pen) {
   const Ink ink = ink_of(finding);

@@ -1,9 +1,19 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "formats/pen.hpp"
 #include "model/finding.hpp"
 
 namespace toofast {
+
+/// Empty where the file cannot be read or has no such line.
+std::optional<std::string> source_line(const Location& where);
+/// "file:line:column", as far as these are known.
+std::string describe_place(const Location& where);
+/// Why a benchmark could not be run. A compiler's messages keep their lines.
+void write_error(const std::string& error, Pen& pen);
 
 /// A finding in the manner of rustc, with excerpts read from its files. Where a file cannot be
 /// read, its labels are listed by line.

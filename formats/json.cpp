@@ -116,14 +116,16 @@ struct JsonReader {
 };
 
 std::vector<Result> results_in(const Json& report) {
-  if (!report.contains("schema") || !report.contains("results")) {
-    throw InputError("not a toofast report: it needs \"schema\" and \"results\"");
-  }
-  uint64_t schema = 0;
+  uint64_t schema = kSchema;
   JsonReader reader{report};
   reader("schema", schema);
   if (schema != kSchema) {
     throw InputError("the report has schema {}, and this toofast reads schema {}", schema, kSchema);
+  }
+  if (report.contains("changes"))
+    throw InputError("this is the outcome of 'compare', not a report");
+  if (!report.contains("schema") || !report.contains("results")) {
+    throw InputError("not a toofast report: it needs \"schema\" and \"results\"");
   }
   std::vector<Result> results;
   reader("results", results);
@@ -137,18 +139,39 @@ std::vector<Result> results_in(const Json& report) {
 
 }  // namespace
 
+std::string json_text(const nlohmann::ordered_json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string valid_utf8(std::string_view text) { return Json::parse(json_text(text)); }
+
+std::string json_changes(const Changes& changes, bool /*colour*/) {
+  JsonWriter writer;
+  writer.derived("schema", kSchema);
+  writer.derived("fails", changes.fails());
+  writer.derived("timed", changes.timed);
+  writer.derived("changes", changes.rows);
+  return json_text(writer.object);
+}
+
 std::string json_report(std::span<const Result> results, bool /*colour*/) {
   JsonWriter writer;
   writer.derived("schema", kSchema);
   writer.derived("results", std::vector(results.begin(), results.end()));
-  return writer.object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(writer.object);
 }
 
 std::vector<Result> read_json_report(std::string_view text, std::string_view origin) {
   try {
     return results_in(Json::parse(text));
+  } catch (const Json::parse_error& error) {
+    if (error.byte > text.size()) {
+      throw InputError("{}: the report is {}", origin, text.empty() ? "empty" : "truncated");
+    }
+    throw InputError("{}:{}: not a toofast report: this is not JSON", origin,
+                     1 + std::ranges::count(text.substr(0, error.byte), '\n'));
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // "[json.exception.parse_error.101] parse..."
+    const std::string_view message = error.what();  // "[json.exception.out_of_range.406] number.."
     throw InputError("{}: {}", origin, message.substr(message.find(' ') + 1));
   } catch (const InputError& error) {
     throw InputError("{}: {}", origin, error.what());

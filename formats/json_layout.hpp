@@ -4,6 +4,7 @@
 
 #include "formats/figures.hpp"
 #include "formats/json_timing.hpp"
+#include "model/changes.hpp"
 #include "model/result.hpp"
 
 // The JSON form of a result, stated once for the writer and the reader, so that neither can lose
@@ -106,6 +107,22 @@ void layout(auto& io, BufferResult& buffer) {
   io("count", buffer.count);
   io("sized_from_accesses", buffer.sized_from_accesses);
   layout(io, buffer.traffic);
+  io("written_bytes", buffer.written);
+}
+
+void layout(auto& io, StepResult& step) {
+  io("name", step.name);
+  io("launches", step.launches);
+  io("traffic", step.traffic);
+  io.member("requested_flops", step.operations, &Operations::requested);
+  io.member("executed_flops", step.operations, &Operations::executed);
+  io("seconds", step.seconds);
+}
+
+void layout(auto& io, Allowance& allowance) {
+  io("rule", allowance.rule);
+  io("line", allowance.line);
+  io("reason", allowance.reason);
 }
 
 void layout(auto& io, LineTrace& line) {
@@ -195,6 +212,32 @@ void layout(auto& io, Result& result) {
   io("outputs", result.outputs);
   io("buffers", result.buffers);
   io("lines", result.lines);
+  io("steps", result.steps);
+  io("where", result.where);
+  io("gate_allowances", result.gate_allowances);
+  io("error", result.error);
+}
+
+void layout(auto& io, Standing& standing) {
+  io("verdict", standing.verdict);
+  io("error", standing.error);
+  io("executed_bytes", standing.executed_bytes);
+  io("executed_flops", standing.executed_operations);
+  io("written_bytes", standing.written_bytes);
+  io("seconds", standing.seconds);
+  io("estimated", standing.estimated);
+}
+
+void layout(auto& io, Change& change) {
+  io("name", change.name);
+  io("change", change.kind);
+  io("fails", change.fails);
+  io("summary", change.summary);
+  io("before", change.before);
+  io("after", change.after);
+  io("where", change.where);
+  io("findings", change.findings);
+  io("skipped", change.skipped);
 }
 
 }  // namespace toofast

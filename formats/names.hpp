@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "formats/figures.hpp"
+#include "model/changes.hpp"
 #include "model/result.hpp"
 
 // How every report spells the model's enumerations, in the order of their values.
@@ -30,6 +31,9 @@ constexpr std::array<std::string_view, 4> spellings(Precision) {
   return {"fp16", "fp32", "fp64", "tensor"};
 }
 constexpr std::array<std::string_view, 2> spellings(Roof) { return {"memory", "compute"}; }
+constexpr std::array<std::string_view, 5> spellings(Change::Kind) {
+  return {"removed", "added", "worse", "better", "unchanged"};
+}
 
 template <typename Enum>
 constexpr std::string_view spell(Enum value) {

@@ -15,13 +15,24 @@ struct FormatEntry {
   const char* name;
   const char* extension;
   std::string (*render)(std::span<const Result>, bool colour);
+  std::string (*render_changes)(const Changes&, bool colour);
 };
+
+template <auto Write>
+constexpr FormatEntry digested(const char* name, const char* extension) {
+  return {name, extension,
+          [](std::span<const Result> results, bool) { return Write(digest_of(results)); },
+          [](const Changes& changes, bool) { return Write(digest_of(changes)); }};
+}
 
 // In the order of `Format`.
 constexpr std::array kFormats{
-    FormatEntry{"text", ".txt", text_report},
-    FormatEntry{"json", ".json", json_report},
-    FormatEntry{"csv", ".csv", csv_report},
+    FormatEntry{"text", ".txt", text_report, text_changes},
+    FormatEntry{"json", ".json", json_report, json_changes},
+    FormatEntry{"csv", ".csv", csv_report, csv_changes},
+    digested<sarif_report>("sarif", ".sarif"),
+    digested<junit_report>("junit", ".xml"),
+    digested<markdown_report>("markdown", ".md"),
 };
 
 std::optional<Format> find_format(const char* FormatEntry::* key, const std::string& wanted) {
@@ -55,6 +66,15 @@ Format format_for(const std::filesystem::path& file) {
 
 std::string render_report(std::span<const Result> results, Format format, bool colour) {
   return kFormats.at(static_cast<size_t>(format)).render(results, colour);
+}
+
+std::string render_changes(const Changes& changes, Format format, bool colour) {
+  return kFormats.at(static_cast<size_t>(format)).render_changes(changes, colour);
+}
+
+std::string relative_path(const std::string& file) {
+  const std::filesystem::path path = std::filesystem::path(file).lexically_normal();
+  return path.is_absolute() ? path.lexically_proximate(std::filesystem::current_path()) : path;
 }
 
 }  // namespace toofast

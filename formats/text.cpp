@@ -13,6 +13,27 @@
 namespace toofast {
 namespace {
 
+// With more results than a screen holds, the summary names only those that need attention.
+constexpr size_t kLongestSummary = 20;
+
+void write_steps(const Result& result, Pen& pen) {
+  if (result.steps.empty()) return;
+  std::vector<TableRow> rows{
+      {"step", "launches", "requested", "executed", "distinct", "operations", "time"}};
+  for (const StepResult& step : result.steps) {
+    const auto bytes = [&](uint64_t Traffic::* count) {
+      return step.traffic ? marked(result, format_bytes((*step.traffic).*count)) : "";
+    };
+    rows.push_back({step.name, format_count(step.launches), bytes(&Traffic::requested),
+                    bytes(&Traffic::executed), bytes(&Traffic::distinct),
+                    step.operations ? marked(result, format_count(step.operations->executed)) : "",
+                    step.seconds ? format_seconds(*step.seconds) : ""});
+  }
+  drop_empty_columns(rows);
+  pen.end_line();
+  write_table(rows, 1, rows.front().size(), pen);
+}
+
 void write_counts(const Result& result, Pen& pen) {
   if (!result.traffic) return;
   const auto bytes = [&](uint64_t count) { return marked(result, format_bytes(count)); };
@@ -39,6 +60,11 @@ void write_counts(const Result& result, Pen& pen) {
 }
 
 void write_result(const Result& result, Pen& pen) {
+  if (result.error) {
+    pen.write(result.name + ": ", Ink::Bold).write("BROKEN", Ink::Red).end_line();
+    write_error(*result.error, pen);
+    return;
+  }
   write_headline(result.name, result.limits.device, result.verdict, pen);
   write_rates(result, pen);
   for (const Finding& finding : result.findings) {
@@ -46,6 +72,7 @@ void write_result(const Result& result, Pen& pen) {
     write_diagnostic(finding, pen);
   }
   write_counts(result, pen);
+  write_steps(result, pen);
   write_remarks(result, pen);
   write_compared(result.outputs, pen);
   write_skipped({&result, 1}, true, pen);
@@ -53,25 +80,21 @@ void write_result(const Result& result, Pen& pen) {
 }
 
 void write_summary(std::span<const Result> results, Pen& pen) {
-  std::vector<std::string> tally;
-  const auto verdicts = spellings(Verdict{});
-  for (size_t i = 0; i < verdicts.size(); i++) {
-    const auto count = std::ranges::count(results, static_cast<Verdict>(i), &Result::verdict);
-    if (count > 0) tally.push_back(fmt::format("{} {}", count, verdicts[i]));
-  }
-  pen.write(fmt::format("{} results: {}", results.size(), fmt::join(tally, ", ")), Ink::Bold);
-  pen.end_line();
+  pen.write(tally_of(results), Ink::Bold).end_line();
   for (const Result& result : results) {
-    pen.write(fmt::format("  {:<12}", shouted(result.verdict)), ink_of(result.verdict));
+    if (results.size() > kLongestSummary && result.verdict == Verdict::Plausible) continue;
+    pen.write(fmt::format("  {:<12}", result.error ? "BROKEN" : shouted(result.verdict)),
+              result.error ? Ink::Red : ink_of(result.verdict));
     pen.write(result.name).end_line();
   }
 }
 
 /// The first result, with the others of its sweep.
 std::span<const Result> first_group(std::span<const Result> results) {
+  if (results.front().error) return results.first(1);
   const std::optional<SweepPoint>& sweep = results.front().sweep;
   const auto end = std::find_if(results.begin() + 1, results.end(), [&](const Result& result) {
-    return !sweep || !result.sweep || result.sweep->of != sweep->of;
+    return !sweep || result.error || !result.sweep || result.sweep->of != sweep->of;
   });
   return {results.begin(), end};
 }
@@ -91,6 +114,14 @@ std::string shouted(Verdict verdict) {
 
 std::string marked(const Result& result, const std::string& figure) {
   return result.sampled_share < 1 ? "~" + figure : figure;
+}
+
+void drop_empty_columns(std::vector<TableRow>& rows) {
+  for (size_t column = rows.front().size(); column-- > 0;) {
+    const auto is_blank = [&](const TableRow& row) { return row[column].empty(); };
+    if (!std::all_of(rows.begin() + 1, rows.end(), is_blank)) continue;
+    for (TableRow& row : rows) row.erase(row.begin() + static_cast<ptrdiff_t>(column));
+  }
 }
 
 void write_table(const std::vector<TableRow>& rows, size_t first_number, size_t end_number,

@@ -20,6 +20,8 @@ std::string describe_limit(const Limit& limit);
 void write_headline(const std::string& name, const std::string& device, Verdict verdict, Pen& pen);
 
 using TableRow = std::vector<std::string>;
+/// Those with nothing under their heading.
+void drop_empty_columns(std::vector<TableRow>& rows);
 /// The first row is the heading. Columns from `first_number` up to `end_number` align right.
 void write_table(const std::vector<TableRow>& rows, size_t first_number, size_t end_number,
                  Pen& pen);

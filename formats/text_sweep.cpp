@@ -62,12 +62,9 @@ void write_sweep_table(std::span<const Result> results, const SweepPoint& first,
     std::ranges::move(sweep_figures(result), std::back_inserter(row));
     row.insert(row.end(), {shouted(result.verdict), describe_step(result)});
   }
-  for (size_t column = first.values.size() + kSweepFigures.size(); column-- > 0;) {
-    const auto is_blank = [&](const TableRow& row) { return row[column].empty(); };
-    if (!std::all_of(rows.begin() + 1, rows.end(), is_blank)) continue;
-    for (TableRow& row : rows) row.erase(row.begin() + static_cast<ptrdiff_t>(column));
-  }
-  write_table(rows, 0, rows[0].size() - 2, pen);
+  drop_empty_columns(rows);
+  const bool has_remarks = rows[0].back().empty();
+  write_table(rows, 0, rows[0].size() - (has_remarks ? 2 : 1), pen);
 }
 
 void write_sweep_limits(const Result& result, Pen& pen) {

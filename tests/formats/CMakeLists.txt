@@ -1,3 +1,10 @@
 toofast_test(formats
-  SOURCES compared_test.cpp npy_test.cpp json_test.cpp report_test.cpp sweep_test.cpp text_test.cpp
+  SOURCES ci_test.cpp compared_test.cpp npy_test.cpp json_test.cpp report_test.cpp sweep_test.cpp
+          text_test.cpp
   USES toofast_formats)
+
+# Debian's modules belong to its own interpreter.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME ReportSchema.DescribesRealReports
+         COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/schema_test.py
+                 ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR}/toofast)

@@ -10,10 +10,22 @@ Result through_json(const Result& result) {
   return read_json_report(render(result, Format::Json), "report").at(0);
 }
 
-TEST(JsonReport, IsPinned) {
-  std::ostringstream pinned;
-  pinned << std::ifstream(TOOFAST_SOURCE_DIR "/tests/formats/sample.json").rdbuf();
-  EXPECT_EQ(render(sample_result(), Format::Json), pinned.str());
+TEST(JsonReport, IsPinned) { expect_pinned("sample.json", render(sample_result(), Format::Json)); }
+
+// Users keep reports as baselines. This one is never regenerated.
+TEST(JsonReport, OpensOneOfTheFirstRelease) {
+  std::ostringstream stored;
+  stored << std::ifstream(TOOFAST_SOURCE_DIR "/tests/formats/report-0.1.0.json").rdbuf();
+  EXPECT_EQ(render(read_json_report(stored.str(), "old").at(0), Format::Text),
+            render(sample_result(), Format::Text));
+}
+
+RC_GTEST_PROP(JsonReport, IsRefusedWhereverItIsCut, ()) {
+  const std::string whole = render(sample_result(), Format::Json);
+  const std::string cut =
+      whole.substr(0, *rc::gen::resize(100, rc::gen::inRange<size_t>(1, whole.size() - 1)));
+  RC_ASSERT(complaint_of([&] { read_json_report(cut, "r.json"); }) ==
+            "r.json: the report is truncated");
 }
 
 TEST(JsonReport, LosesNothing) {
@@ -23,7 +35,12 @@ TEST(JsonReport, LosesNothing) {
   full.sampled_share = 1.0 / 3;
   full.timing = Timing{{1e-6, 2e-6, 4e-6}, 2e-6};
   full.findings[0].allowed = "";
-  for (const Result& result : {full, Result{.claim = {.working_set_bytes = 64}}}) {
+  full.steps = {{"scan", 3, full.traffic, full.operations, 1e-6}, {"untraced", 1}};
+  full.buffers[1].written = 1048576;
+  full.where = Location{"sum.cl", 1};
+  full.gate_allowances = {{"regression", 2, "a second pass"}};
+  for (const Result& result :
+       {full, Result{.error = "no such file"}, Result{.claim = {.working_set_bytes = 64}}}) {
     const Result back = through_json(result);
     EXPECT_EQ(render(back, Format::Json), render(result, Format::Json));
     EXPECT_EQ(render(back, Format::Text), render(result, Format::Text));
@@ -52,7 +69,10 @@ TEST(JsonReport, RefusesOtherTextByName) {
   const auto complaint = [](const char* text) {
     return complaint_of([&] { read_json_report(text, "r.json"); });
   };
-  EXPECT_THAT(complaint("{\n\"schema\": 1,"), testing::StartsWith("r.json: parse error at line 2"));
+  EXPECT_EQ(complaint(""), "r.json: the report is empty");
+  EXPECT_EQ(complaint("\nname,verdict"), "r.json:2: not a toofast report: this is not JSON");
+  EXPECT_EQ(complaint(R"({"schema": 1, "changes": []})"),
+            "r.json: this is the outcome of 'compare', not a report");
   EXPECT_EQ(complaint("[]"), R"(r.json: not a toofast report: it needs "schema" and "results")");
   EXPECT_EQ(complaint(R"({"schema": 2, "results": []})"),
             "r.json: the report has schema 2, and this toofast reads schema 1");

@@ -45,6 +45,15 @@ inline std::string render(const Result& result, Format format, bool colour = fal
   return render_report({&result, 1}, format, colour);
 }
 
+/// Holds `text` against a file of this folder. With TOOFAST_REPIN set, rewrites the file first.
+inline void expect_pinned(const std::string& name, const std::string& text) {
+  const std::string file = TOOFAST_SOURCE_DIR "/tests/formats/" + name;
+  if (std::getenv("TOOFAST_REPIN")) write_file(file, text);
+  std::ostringstream pinned;
+  pinned << std::ifstream(file).rdbuf();
+  EXPECT_EQ(text, pinned.str()) << name;
+}
+
 std::string complaint_of(auto&& action) {
   try {
     action();

@@ -47,11 +47,11 @@ TEST(CsvReport, HasARowForEachResultAndAColumnForEachParameter) {
             "actual_gbps,limit_gbps,claimed_bytes,requested_bytes,executed_bytes,distinct_bytes,"
             "working_set_bytes,claimed_gflops,actual_gflops,limit_gflops,claimed_flops,"
             "requested_flops,executed_flops,precision,flops_per_byte,bound_by,sampled_share,"
-            "errors,warnings,notes,remarks\r\n"
+            "errors,warnings,notes,remarks,broken\r\n"
             "add[n=1],1,plausible,,0.001,,,,,1.048576,,,1048576,1048576,1048576,1048576,,,,,,,,,,1,"
-            ",,narrow-access,\r\n"
+            ",,narrow-access,,\r\n"
             "add[n=4],4,plausible,,0.004,,,,,1.048576,,,4194304,4194304,4194304,4194304,,,,,,,,,,1,"
-            ",,narrow-access,the working set leaves the L2\r\n");
+            ",,narrow-access,the working set leaves the L2,\r\n");
 }
 
 TEST(CsvReport, KeepsTextAsText) {

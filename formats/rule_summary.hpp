@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace toofast {
+
+/// What a rule finds, in one sentence. Empty for a name that is no rule's.
+std::string_view rule_summary(std::string_view rule);
+
+}  // namespace toofast
