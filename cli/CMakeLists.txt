@@ -10,8 +10,8 @@ toofast_bundle(${OPENMP_RUNTIME} libgomp.so.1)
 
 # What needs neither a compiler nor a device, so that its tests link at once.
 toofast_library(planner
-  SOURCES child.cpp claim.cpp expression.cpp memory.cpp planner.cpp range.cpp substitution.cpp
-          sweep.cpp terminal.cpp values.cpp
+  SOURCES arguments.cpp child.cpp claim.cpp expression.cpp memory.cpp pipeline.cpp planner.cpp
+          range.cpp selection.cpp steps.cpp substitution.cpp sweep.cpp terminal.cpp values.cpp
   USES toofast_formats toofast_model muparser::muparser)
 
 # CLI11 is slow to compile, and slower to optimize, for a parse that takes no time.
@@ -23,11 +23,12 @@ target_compile_definitions(toofast_request PRIVATE TOOFAST_VERSION="${PROJECT_VE
 
 find_package(nlohmann_json REQUIRED)
 add_executable(toofast
-  commands.cpp device_code.cpp device_list.cpp examine.cpp execution.cpp gather.cpp inputs.cpp
-  main.cpp output.cpp specimen.cpp trial.cpp validation.cpp validator.cpp workbench.cpp)
+  commands.cpp device_code.cpp device_list.cpp examine.cpp execution.cpp gate.cpp gather.cpp
+  init.cpp inputs.cpp main.cpp output.cpp refusals.cpp specimen.cpp suite.cpp trial.cpp
+  validation.cpp validator.cpp workbench.cpp)
 target_link_libraries(toofast PRIVATE
   toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
-  toofast_device_code toofast_runner toofast_formats nlohmann_json::nlohmann_json)
+  toofast_device_code toofast_runner toofast_formats toofast_manifest nlohmann_json::nlohmann_json)
 set_target_properties(toofast PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR}
                       INSTALL_RPATH "$ORIGIN/../${TOOFAST_LIB_DIR}")

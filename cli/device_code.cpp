@@ -37,9 +37,24 @@ Known<std::vector<LineCode>> code_of_kernel(const Attempt& attempt, const Result
   if (std::ranges::all_of(draft.findings, &std::vector<Label>::empty, &Finding::labels)) {
     return Missing{"no finding points at a line"};
   }
-  const Kernel& kernel = evidence.plan->kernels.at(0);
-  return list_machine_code(attempt.workbench.compiled(kernel.source), kernel.signature.name,
-                           limits.architecture);
+  std::vector<LineCode> lines;
+  for (const Kernel& kernel : evidence.plan->kernels) {
+    const Known<std::vector<LineCode>> code = list_machine_code(
+        attempt.workbench.compiled(kernel.source), kernel.signature.name, limits.architecture);
+    if (!code) return code;
+    lines.insert(lines.end(), code->begin(), code->end());
+  }
+  return lines;
+}
+
+/// The last kernel that begins above the site. For a helper function that is only a guess, and
+/// its PTX then confirms nothing.
+size_t kernel_around(const Site& site, const Plan& plan) {
+  const auto start = [&](const Kernel& kernel) {
+    const Location& where = kernel.signature.where;
+    return where.file == site.where.file && where.line <= site.where.line ? where.line : 0;
+  };
+  return std::ranges::max_element(plan.kernels, {}, start) - plan.kernels.begin();
 }
 
 }  // namespace
@@ -47,12 +62,18 @@ Known<std::vector<LineCode>> code_of_kernel(const Attempt& attempt, const Result
 void confirm_removals(const Attempt& attempt, const Result& draft, Evidence& evidence) {
   Device* device = attempt.workbench.device();
   if (device == nullptr || !evidence.trace) return;
-  const Launch& launch = evidence.plan->launches.at(0);
-  const Kernel& kernel = evidence.plan->kernels[launch.kernel];
-  std::optional<Known<std::string>> ptx;
+  const Plan& plan = *evidence.plan;
+  std::vector<std::optional<Known<std::string>>> listings(plan.kernels.size());
   for (const Site& site : evidence.trace->sites) {
-    const std::optional<size_t> parameter = parameter_of(site, launch);
-    if (!parameter || !is_accused_removal(site, draft)) continue;
+    if (!is_accused_removal(site, draft)) continue;
+    const size_t index = kernel_around(site, plan);
+    std::optional<size_t> parameter;
+    for (const Launch& launch : plan.launches) {
+      if (!parameter && launch.kernel == index) parameter = parameter_of(site, launch);
+    }
+    if (!parameter) continue;
+    const Kernel& kernel = plan.kernels[index];
+    std::optional<Known<std::string>>& ptx = listings[index];
     if (!ptx) ptx = device->ptx(kernel.source);
     if (!*ptx) return;
     evidence.confirmations.push_back(confirm_in_ptx(

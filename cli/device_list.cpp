@@ -125,7 +125,9 @@ std::string devices_json(const Known<std::vector<LocalDevice>>& local,
 
 std::string render_devices(const Known<std::vector<LocalDevice>>& local,
                            std::span<const CatalogueEntry> entries, Format format) {
-  if (format == Format::Csv) throw InputError("'devices' writes text or json, not csv");
+  if (format != Format::Text && format != Format::Json) {
+    throw InputError("'devices' writes only text or json");
+  }
   return format == Format::Json ? devices_json(local, entries) : devices_text(local, entries);
 }
 

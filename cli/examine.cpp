@@ -22,7 +22,9 @@ constexpr uint64_t kMemoryPerBufferByte = 3;
 constexpr uint64_t kMemoryPerComparedByte = 6;
 
 TraceOptions trace_options(const Benchmark& benchmark, unsigned threads) {
-  const bool compares = benchmark.validation.reference || !benchmark.validation.expected.empty();
+  const ValidationSettings& validation = benchmark.validation;
+  const bool compares =
+      validation.reference || !validation.reference_steps.empty() || !validation.expected.empty();
   TraceOptions tracing{.threads = threads,
                        .memory_bytes = memory_at_hand() /
                                        (compares ? kMemoryPerComparedByte : kMemoryPerBufferByte)};
@@ -31,27 +33,34 @@ TraceOptions trace_options(const Benchmark& benchmark, unsigned threads) {
   return tracing;
 }
 
+/// The scalars that may take their value from a parameter of their name.
+std::vector<std::string> scalars_to_imply(const Benchmark& point, const Compile& compile,
+                                          const Room& room) {
+  if (point.steps.empty()) return open_scalars(point, compile(*point.source).kernels);
+  return plan_pipeline(point, compile, room).implied;
+}
+
 /// Compiles and plans every point, so that a bad last one does not cost the time of the others.
 void rehearse(std::span<const Benchmark> points, Workbench& workbench, Status& status) {
-  if (!points.front().source) {
+  if (!points.front().source && points.front().steps.empty()) {
     check_sweeps_are_used(points, {});
     return;
   }
+  const Compile compile = [&](const Source& source) -> const Program& {
+    status.enter(Stage::Rehearsing, kCompileLimitSeconds);
+    return workbench.compiled(source);
+  };
   std::vector<std::string> open;
   for (const Benchmark& point : points) {
-    status.enter(Stage::Rehearsing, kCompileLimitSeconds);
     at_point(point, [&] {
-      for (std::string& name : open_scalars(point, workbench.compiled(*point.source).kernels)) {
+      for (std::string& name : scalars_to_imply(point, compile, workbench.room())) {
         if (std::ranges::count(open, name) == 0) open.push_back(std::move(name));
       }
     });
   }
   check_sweeps_are_used(points, open);
   for (const Benchmark& point : points) {
-    status.enter(Stage::Rehearsing);
-    at_point(point, [&] {
-      plan_benchmark(point, workbench.compiled(*point.source).kernels, workbench.room());
-    });
+    at_point(point, [&] { prepare_specimen(point, compile, workbench.room()); });
   }
 }
 

@@ -20,10 +20,12 @@ Known<Trace> trace_on(const Attempt& attempt, const Specimen& specimen, const In
   return trace;
 }
 
-std::vector<size_t> observed_buffers(const Plan& plan, const Inputs& inputs) {
-  std::vector<size_t> observed;
-  for (size_t i = 0; i < plan.buffers.size(); ++i) {
-    if (inputs.named(plan.buffers[i].name).observed) observed.push_back(i);
+/// Where the observed buffers are after the last swap.
+Holders observed_buffers(const Specimen& specimen, const Inputs& inputs) {
+  Holders observed;
+  for (const Buffer& buffer : specimen.plan.buffers) {
+    if (inputs.named(buffer.name).observed)
+      observed[buffer.name] = *specimen.holder_of(buffer.name);
   }
   return observed;
 }
@@ -32,8 +34,8 @@ std::vector<size_t> observed_buffers(const Plan& plan, const Inputs& inputs) {
 /// nothing, and it need not be repeated.
 bool first_trace_serves(const Specimen& specimen, const Inputs& inputs) {
   return inputs.are_own() &&
-         std::ranges::all_of(observed_buffers(specimen.plan, inputs), [&](size_t i) {
-           const BufferTrace& traced = specimen.trace->buffers[i];
+         std::ranges::all_of(observed_buffers(specimen, inputs), [&](const auto& observed) {
+           const BufferTrace& traced = specimen.trace->buffers[observed.second];
            const Buffer& buffer = inputs.named(traced.name).buffer;
            return traced.contents && traced.count == buffer.count &&
                   (buffer.fill.kind != Fill::Kind::Poison ||
@@ -48,18 +50,17 @@ Known<Execution> execution_of(const Trace& trace, const Specimen& specimen, cons
         specimen.name())};
   }
   Execution execution;
-  for (const size_t i : observed_buffers(specimen.plan, inputs)) {
+  for (const auto& [name, i] : observed_buffers(specimen, inputs)) {
     const BufferTrace& traced = trace.buffers[i];
-    execution[traced.name] = {traced.contents.value(), traced.stored, trace.operations.requested};
+    execution[name] = {traced.contents.value(), traced.stored, trace.operations.requested};
   }
   return execution;
 }
 
-void add_footprints(const Trace& trace, const Plan& plan, Execution& execution) {
+void add_footprints(const Trace& trace, const Specimen& specimen, Execution& execution) {
   if (trace.sampled_share < 1) return;
-  for (size_t i = 0; i < plan.buffers.size(); ++i) {
-    const auto produced = execution.find(plan.buffers[i].name);
-    if (produced != execution.end()) produced->second.stored = trace.buffers[i].stored;
+  for (auto& [name, produced] : execution) {
+    produced.stored = trace.buffers[*specimen.holder_of(name)].stored;
   }
 }
 
@@ -81,18 +82,20 @@ Known<Execution> execute_in_tracer(const Attempt& attempt, const Specimen& speci
 std::variant<Execution, DeviceFailure> launch_on_device(const Attempt& attempt, Device& device,
                                                         const Specimen& specimen,
                                                         const Inputs& inputs) {
-  const std::vector<size_t> observed = observed_buffers(specimen.plan, inputs);
+  const Holders holders = observed_buffers(specimen, inputs);
+  std::vector<size_t> observed;
+  for (const auto& [name, holder] : holders) observed.push_back(holder);
   attempt.status.enter(Stage::Comparing);
   const auto outcome =
       device.execute(with_inputs(specimen.plan, inputs), attempt.tracing.timeout_seconds, observed);
   if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) return *failure;
   Execution execution;
-  for (size_t n = 0; n < observed.size(); ++n) {
-    Produced& produced = execution[specimen.plan.buffers[observed[n]].name];
-    produced.contents = std::get<std::vector<Array>>(outcome)[n];
+  for (size_t n = 0; const auto& [name, holder] : holders) {
+    Produced& produced = execution[name];
+    produced.contents = std::get<std::vector<Array>>(outcome)[n++];
     if (specimen.trace) produced.operations = specimen.trace->operations.requested;
   }
-  if (inputs.are_own() && specimen.trace) add_footprints(*specimen.trace, specimen.plan, execution);
+  if (inputs.are_own() && specimen.trace) add_footprints(*specimen.trace, specimen, execution);
   return execution;
 }
 
@@ -111,7 +114,7 @@ Known<Execution> execute_on_device(const Attempt& attempt, Device& device, const
     return Missing{fmt::format("{} failed on the device: {}", specimen.name(), failure->detail)};
   }
   auto& execution = std::get<Execution>(outcome);
-  if (screened) add_footprints(*screened, specimen.plan, execution);
+  if (screened) add_footprints(*screened, specimen, execution);
   return std::move(execution);
 }
 

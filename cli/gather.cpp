@@ -14,7 +14,7 @@ namespace {
 
 Evidence stated_evidence(const Benchmark& benchmark) {
   Evidence evidence{.name = benchmark.name, .claim = read_claim(benchmark.claim)};
-  evidence.allowances = read_allowances(benchmark.allowances, rule_names());
+  evidence.allowances = read_allowances(benchmark.allowances, allowance_names());
   return evidence;
 }
 
@@ -31,9 +31,8 @@ void gather_kernel(const Attempt& attempt, Evidence& evidence) {
     if (device != nullptr) evidence.timing = Missing{evidence.trace.reason()};
     return;
   }
-  Specimen kernel;
-  kernel.programs.push_back(compile_in_stage(attempt, Stage::Compiling, *benchmark.source));
-  kernel.plan = plan_benchmark(benchmark, kernel.programs[0].kernels, attempt.workbench.room());
+  Specimen kernel = prepare_specimen(benchmark, compiler_in_stage(attempt, Stage::Compiling),
+                                     attempt.workbench.room());
   if (evidence.name.empty()) evidence.name = kernel.name();
   Validation validation = read_validation(attempt, kernel, evidence);
 
@@ -86,7 +85,7 @@ Result gather_and_judge(const Attempt& attempt) {
   const Benchmark& benchmark = attempt.benchmark;
   Evidence evidence = stated_evidence(benchmark);
   evidence.limits = attempt.workbench.limits();
-  if (benchmark.source) {
+  if (benchmark.source || !benchmark.steps.empty()) {
     gather_kernel(attempt, evidence);
   } else {
     gather_without_kernel(attempt, evidence);

@@ -63,10 +63,55 @@ Known<SharedBuffer> share(const Buffer& buffer, const Specimen& kernel,
       !buffer.fill.given) {
     shared.buffer.fill.kind = Fill::Kind::Poison;
   }
-  shared.observed = (shared.written && (validation.reference || kernel.is_fully_traced())) ||
-                    is_expected ||
-                    std::ranges::count(validation.saved, buffer.name, &SavedFile::buffer) > 0;
   return shared;
+}
+
+bool is_passed(const Plan& plan, size_t buffer) {
+  return std::ranges::any_of(plan.launches, [buffer](const Launch& launch) {
+    return std::ranges::any_of(launch.arguments, [buffer](const Argument& argument) {
+      const auto* pointer = std::get_if<BufferArgument>(&argument);
+      return pointer != nullptr && pointer->buffer == buffer;
+    });
+  });
+}
+
+/// Whether what the name stands for at the end may differ from what it stood for at the start.
+bool changes(const Specimen& specimen, const Inputs& inputs, const std::string& name) {
+  const std::optional<size_t> holder = specimen.holder_of(name);
+  return holder && (specimen.plan.buffers[*holder].name != name || inputs.named(name).written);
+}
+
+/// Says what is wanted of one of the kernel's buffers after the last launch.
+void add_interest(const Specimen& kernel, const Validation& validation, const Inputs& inputs,
+                  SharedBuffer& shared) {
+  const std::string& name = shared.buffer.name;
+  const std::optional<Specimen>& reference = validation.reference;
+  const bool is_output = std::ranges::count(validation.outputs, name, &ComparedBuffer::buffer) > 0;
+  const bool is_length = std::ranges::any_of(validation.outputs, [&](const ComparedBuffer& output) {
+    return output.length && output.length->buffer == name;
+  });
+  shared.changed =
+      changes(kernel, inputs, name) || (reference && changes(*reference, inputs, name));
+  shared.compared = reference && shared.changed &&
+                    (is_output || (validation.outputs.empty() &&
+                                   is_passed(reference->plan, *reference->holder_of(name))));
+  shared.observed = shared.compared || (shared.changed && kernel.is_fully_traced()) || is_length ||
+                    std::ranges::count(validation.expected, name, &ExpectedFile::buffer) > 0 ||
+                    std::ranges::count(validation.saved, name, &SavedFile::buffer) > 0;
+}
+
+/// Buffers that trade names are compared with each other, so one without a count grows to
+/// match.
+void match_swapped_lengths(const Specimen& specimen, Inputs& inputs) {
+  for (size_t round = 0; round < specimen.holders.size(); ++round) {
+    for (const auto& [name, holder] : specimen.holders) {
+      const auto first = std::ranges::find(specimen.plan.buffers, name, &Buffer::name);
+      auto& one = inputs.buffers[first - specimen.plan.buffers.begin()].buffer.count;
+      auto& other = inputs.buffers[holder].buffer.count;
+      if (!first->count) one = std::max(one, other);
+      if (!specimen.plan.buffers[holder].count) other = std::max(one, other);
+    }
+  }
 }
 
 /// Offers `change` each buffer that is read. It says whether that one is different now.
@@ -88,10 +133,17 @@ const SharedBuffer& Inputs::named(const std::string& name) const {
 
 Known<Inputs> own_inputs(const Specimen& kernel, const Validation& validation) {
   Inputs inputs{.seed = kernel.plan.seed};
-  for (const Buffer& buffer : kernel.plan.buffers) {
+  // A reference's buffers are the kernel's, and then any of its own.
+  const Plan& widest = validation.reference ? validation.reference->plan : kernel.plan;
+  for (const Buffer& buffer : widest.buffers) {
     const Known<SharedBuffer> shared = share(buffer, kernel, validation);
     if (!shared) return Missing{shared.reason()};
     inputs.buffers.push_back(*shared);
+  }
+  match_swapped_lengths(kernel, inputs);
+  if (validation.reference) match_swapped_lengths(*validation.reference, inputs);
+  for (size_t i = 0; i < kernel.plan.buffers.size(); ++i) {
+    add_interest(kernel, validation, inputs, inputs.buffers[i]);
   }
   return inputs;
 }

@@ -11,8 +11,11 @@ namespace toofast {
 
 struct SharedBuffer {
   Buffer buffer;
-  bool read = false;      ///< by either of the two, as far as we can tell
-  bool written = false;   ///< likewise
+  bool read = false;     ///< by either of the two, as far as we can tell
+  bool written = false;  ///< likewise
+  // These three speak of the buffer that has this name after the last swap.
+  bool changed = false;
+  bool compared = false;  ///< with the reference
   bool observed = false;  ///< its contents are wanted after the launch
 };
 

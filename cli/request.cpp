@@ -4,50 +4,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "cli/help.hpp"
 #include "model/nearest.hpp"
 
 namespace toofast {
 namespace {
-
-constexpr const char* kOverview = R"(Examples:
-  Time a kernel on this machine, and audit the bytes that you count for it:
-    toofast run copy.cl --global 16Mi --bytes 128MiB
-  Audit someone else's figure, with no device or driver:
-    toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
-  Hold a bare figure against a device:
-    toofast check --bandwidth 2141.5GB/s --device W5500
-
-Exit status:
-  0  plausible                        2  the job could not be done
-  1  wrong, impossible or misleading  3  unknown
-
-'toofast COMMAND --help' lists a command's flags.)";
-
-constexpr const char* kValuesHelp = R"(Values:
-  Quantities take k to P and Ki to Pi: 16Mi, 32MiB, 224GB/s, 15.67us, 5.2TFLOP/s.
-  NAME is a parameter's name, or its position from 0.
-  FILL is random (the default), zero, iota, permutation, a constant, or a range LO..HI.
-  --buffer NAME=FILE.npy takes the length and the contents from a NumPy file.
-  A global or constant buffer without a COUNT is sized from the kernel's accesses.
-  Sizes, counts, arguments and claims may be expressions: 2^20, 12*n, 'ceil(n/256)'.
-  A sweep's values may be ranges: 1..32, 0..64:8 in steps, 1Ki..64Mi:x2 doubling.
-)";
-
-constexpr const char* kRunExamples = R"(
-Examples:
-  toofast run copy.cl --global 16Mi --bytes 128MiB
-  toofast run blas.cl --kernel saxpy --arg a=2.5 --buffer x=1Mi --buffer y=1Mi:zero --global 1Mi
-  toofast run sum.cl --kernel sum_tree --reference sum_serial --global 1Mi --local 64
-  toofast run copy.cl --sweep n=64Ki..64Mi:x2 --global n --bytes '8*n' -o sizes.csv
-  toofast run gemm.cl -D TILE=16 --arg n=512 --global 512,512 --local 16,16 -o report.json)";
-
-constexpr const char* kCheckExamples = R"(
-Examples:
-  toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
-  toofast check gather.cl --buffer index=1Mi:permutation --global 1Mi --format json
-  toofast check --flop-rate 15.9TFLOP/s --precision fp32 --device 'RTX 2080 Ti'
-  toofast check --actual mine.npy --expect right.npy --atol 1e-3
-  toofast check --bandwidth 4142GB/s --working-set 48MiB --device 'RTX 5090')";
 
 /// Adds flags under one heading of the help. Each takes exactly one word, so that none can swallow
 /// the file's name.
@@ -93,18 +54,24 @@ class FlagGroup {
   std::string heading_;
 };
 
+void add_paths(CLI::App& command, const char* name, const char* help,
+               std::vector<std::filesystem::path>& paths) {
+  const auto take = [&paths](const CLI::results_t& words) {
+    paths.assign(words.begin(), words.end());
+    return true;
+  };
+  command.add_option(name, CLI::callback_t(take), help)
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->take_all()
+      ->option_text("...");
+}
+
 void add_kernel_flags(CLI::App& command, Benchmark& benchmark) {
   // Any of these makes a source; one without a file is refused later.
   const auto source = [&benchmark]() -> Source& {
     return benchmark.source ? *benchmark.source : benchmark.source.emplace();
   };
-  const auto take_file = [source](const CLI::results_t& words) {
-    source().file = words[0];
-    return true;
-  };
-  command.add_option("FILE", CLI::callback_t(take_file), "A file of OpenCL C kernels")
-      ->option_text(" ");
-
   FlagGroup flags(command, "Kernel");
   flags.single("--kernel", "NAME", "Which one, if the file has several", benchmark.launch.kernel);
   flags.repeated("-D", "NAME[=VALUE]", "Define a macro",
@@ -189,8 +156,42 @@ void add_output_flags(CLI::App& command, OutputSettings& output, const char* for
                  [&output](const std::string& text) { output.files.emplace_back(text); });
 }
 
+constexpr const char* kReportFormats = "text|json|csv|sarif|junit|markdown";
+
+void add_selection_flags(CLI::App& command, Selection& selection) {
+  FlagGroup flags(command, "Manifests");
+  flags.repeated("--filter", "GLOB", "Only the benchmarks of such a name",
+                 [&selection](const std::string& text) { selection.filters.push_back(text); });
+  flags.single("--shard", "I/N", "Only the I-th of N shares, from 1", selection.shard);
+}
+
+void add_compare_flags(CLI::App& command, Request& request) {
+  CompareSettings& compare = request.compare;
+  add_paths(command, "REPORT", "The base's JSON report or folder, then the new ones",
+            request.paths);
+  add_paths(command, "--to", "The new reports; all before it are the base's", compare.next);
+  command.add_flag("--timing", compare.timing, "Gate on time too, on one device");
+  FlagGroup(command, "Options")
+      .single("--threshold", "P%", "How far the time may grow (default: 5%)", compare.threshold);
+  add_output_flags(command, request.output, kReportFormats);
+  command.footer(kCompareHelp);
+}
+
+void add_init_flags(CLI::App& command, Request& request) {
+  add_paths(command, "FILE", "A file of OpenCL C kernels", request.paths);
+  add_kernel_flags(command, request.benchmark);
+  FlagGroup(command, "Manifest")
+      .repeated("-o,--output", "FILE.toml", "Write it here, and not to the standard output",
+                [&request](const std::string& text) { request.output.files.emplace_back(text); });
+  command.add_flag("--force", request.overwrites, "Replace that file")->group("Manifest");
+  command.footer(kInitExamples);
+}
+
 void add_benchmark_flags(CLI::App& command, Request& request, bool runs) {
   Benchmark& benchmark = request.benchmark;
+  add_paths(command, "FILE", "A file of OpenCL C kernels, or manifests and folders of them",
+            request.paths);
+  add_selection_flags(command, request.selection);
   add_kernel_flags(command, benchmark);
   add_launch_flags(command, benchmark);
   FlagGroup(command, "Launch")
@@ -198,7 +199,7 @@ void add_benchmark_flags(CLI::App& command, Request& request, bool runs) {
   add_validation_flags(command, benchmark.validation, runs);
   add_claim_flags(command, benchmark.claim, runs);
   add_device_flags(command, benchmark.device, runs);
-  add_output_flags(command, request.output, "text|json|csv");
+  add_output_flags(command, request.output, kReportFormats);
   FlagGroup(command, "Report")
       .repeated("--allow", "RULE[:LINE]", "Show a finding, but keep it out of the verdict",
                 [&benchmark](const std::string& text) {
@@ -222,6 +223,10 @@ void add_commands(CLI::App& app, Request& request) {
   add_benchmark_flags(
       add(Command::Check, "check", "Trace a kernel and judge a reported figure, without a device"),
       request, /*runs=*/false);
+  add_compare_flags(add(Command::Compare, "compare", "Hold a report against an earlier one"),
+                    request);
+  add_init_flags(add(Command::Init, "init", "Write a manifest from the kernels' signatures"),
+                 request);
   add_output_flags(
       add(Command::Devices, "devices", "List local devices and the catalogue, with their limits"),
       request.output, "text|json");
@@ -288,7 +293,15 @@ Request parse_command_line(std::span<const std::string> words) {
   }
   refuse_leftovers(app);
   if (app.get_subcommands().empty()) throw InputError("no command was given\n\n{}", app.help());
-  refuse_leftovers(*app.get_subcommands()[0]);
+  const CLI::App& command = *app.get_subcommands()[0];
+  refuse_leftovers(command);
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->count() > 0 && option->nonpositional()) request.flags.push_back(option->get_name());
+  }
+  if (!request.paths.empty()) {
+    std::optional<Source>& source = request.benchmark.source;
+    (source ? *source : source.emplace()).file = request.paths[0];
+  }
   return request;
 }
 

@@ -11,20 +11,37 @@
 
 namespace toofast {
 
-enum class Command : uint8_t { Help, Run, Check, Devices };
+enum class Command : uint8_t { Help, Run, Check, Compare, Init, Devices };
 
 struct OutputSettings {
   OptionalSetting format;
   std::vector<std::filesystem::path> files;
 };
 
+/// Which of the manifests' benchmarks to take.
+struct Selection {
+  std::vector<std::string> filters;
+  OptionalSetting shard;
+};
+
+struct CompareSettings {
+  std::vector<std::filesystem::path> next;  ///< those after --to
+  bool timing = false;
+  OptionalSetting threshold;
+};
+
 /// What the command line says.
 struct Request {
   Command command = Command::Help;
   std::string help;  ///< the answer to --help or --version
-  Benchmark benchmark;
+  std::vector<std::filesystem::path> paths;
+  std::vector<std::string> flags;  ///< those that were given: "--global", "-D"
+  Benchmark benchmark;             ///< its source is the first path
   OutputSettings output;
   OptionalSetting jobs;
+  Selection selection;
+  CompareSettings compare;
+  bool overwrites = false;
 };
 
 /// `words` come after the program's name. Throws `InputError`.

@@ -35,9 +35,33 @@ const BufferTrace* Specimen::traced_buffer(const std::string& name) const {
   return found == plan.buffers.end() ? nullptr : &trace->buffers[found - plan.buffers.begin()];
 }
 
-Program compile_in_stage(const Attempt& attempt, Stage stage, const Source& source) {
-  attempt.status.enter(stage, kCompileLimitSeconds);
-  return attempt.workbench.compiled(source);
+std::optional<size_t> Specimen::holder_of(const std::string& name) const {
+  if (const auto swapped = holders.find(name); swapped != holders.end()) return swapped->second;
+  const auto found = std::ranges::find(plan.buffers, name, &Buffer::name);
+  if (found == plan.buffers.end()) return std::nullopt;
+  return found - plan.buffers.begin();
+}
+
+Compile compiler_in_stage(const Attempt& attempt, Stage stage) {
+  return [&attempt, stage](const Source& source) -> const Program& {
+    attempt.status.enter(stage, kCompileLimitSeconds);
+    return attempt.workbench.compiled(source);
+  };
+}
+
+Specimen specimen_of(Pipeline pipeline, const Compile& compile) {
+  Specimen specimen{.plan = std::move(pipeline.plan), .holders = std::move(pipeline.holders)};
+  for (const Kernel& kernel : specimen.plan.kernels) {
+    specimen.programs.push_back(compile(kernel.source));
+  }
+  return specimen;
+}
+
+Specimen prepare_specimen(const Benchmark& benchmark, const Compile& compile, const Room& room) {
+  if (!benchmark.steps.empty())
+    return specimen_of(plan_pipeline(benchmark, compile, room), compile);
+  return specimen_of({plan_benchmark(benchmark, compile(*benchmark.source).kernels, room)},
+                     compile);
 }
 
 Known<Trace> trace_in_stage(const Attempt& attempt, Stage stage, const Specimen& specimen,

@@ -5,6 +5,7 @@
 #include "analyzer/compiler/program.hpp"
 #include "analyzer/tracer/tracer.hpp"
 #include "cli/child.hpp"
+#include "cli/pipeline.hpp"
 #include "cli/workbench.hpp"
 #include "model/benchmark.hpp"
 
@@ -29,15 +30,24 @@ struct Specimen {
   Plan plan;
   std::vector<Program> programs;  ///< one for each of the plan's kernels
   Known<Trace> trace = Missing{"it was not traced"};
+  Holders holders;
 
   const std::string& name() const { return plan.kernels.back().signature.name; }
   /// Traced to its end, and on every work-group.
   bool is_fully_traced() const;
+  /// The buffer that goes by this name after the last swap, if there is one.
+  std::optional<size_t> holder_of(const std::string& name) const;
   /// Null without a trace, or without such a buffer.
   const BufferTrace* traced_buffer(const std::string& name) const;
 };
 
-Program compile_in_stage(const Attempt& attempt, Stage stage, const Source& source);
+/// Compiles within the limit of `stage`.
+Compile compiler_in_stage(const Attempt& attempt, Stage stage);
+
+Specimen specimen_of(Pipeline pipeline, const Compile& compile);
+
+/// The benchmark's kernel or steps, not yet traced. Throws `InputError`.
+Specimen prepare_specimen(const Benchmark& benchmark, const Compile& compile, const Room& room);
 
 /// `plan` is the specimen's, perhaps with other inputs. If the last try died in `stage`, that is
 /// the reason that there is no trace.

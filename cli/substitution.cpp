@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "cli/expression.hpp"
+#include "cli/steps.hpp"
 #include "cli/values.hpp"
 #include "model/quantity.hpp"
 
@@ -128,25 +129,55 @@ void substitute_word(Setting& setting, Scope& scope) {
   setting.text = named->text;
 }
 
+void substitute_defines(std::optional<Source>& source, Scope& scope) {
+  if (!source) return;
+  for (std::string& define : source->defines) substitute_define(define, scope);
+}
+
+void substitute_sources(std::vector<StepSettings>& steps, Scope& scope) {
+  for (StepSettings& step : steps) {
+    substitute_defines(step.source, scope);
+    substitute_sources(step.steps, scope);
+  }
+  for (NamedValue& value : scope) value.used |= steps_mention(steps, value.name);
+}
+
 }  // namespace
+
+LaunchSettings with_sizes(LaunchSettings launch, Scope& scope) {
+  for (OptionalSetting* size : {&launch.global, &launch.grid, &launch.local}) {
+    if (*size) substitute_list(**size, Slot::Whole, scope);
+  }
+  if (launch.kernel) substitute_word(*launch.kernel, scope);
+  return launch;
+}
+
+Setting with_scalars(Setting setting, Scope& scope) {
+  substitute_list(setting, Slot::Scalar, scope);
+  return setting;
+}
 
 Benchmark with_values(Benchmark benchmark) {
   Scope& scope = benchmark.scope;
   LaunchSettings& launch = benchmark.launch;
   ClaimSettings& claim = benchmark.claim;
-  for (OptionalSetting* size : {&launch.global, &launch.grid, &launch.local, &benchmark.seed,
-                                &claim.bytes, &claim.flops, &claim.working_set}) {
+  for (OptionalSetting* size : {&benchmark.seed, &claim.bytes, &claim.flops, &claim.working_set}) {
     if (*size) substitute_list(**size, Slot::Whole, scope);
   }
   for (OptionalSetting* speed : {&claim.time, &claim.bandwidth, &claim.flop_rate}) {
     if (*speed) substitute_list(**speed, Slot::Quantity, scope);
   }
-  for (Binding& argument : launch.arguments) substitute_list(argument.value, Slot::Scalar, scope);
   for (Binding& buffer : benchmark.buffers) substitute_buffer(buffer.value, scope);
-  if (launch.kernel) substitute_word(*launch.kernel, scope);
-  if (benchmark.source) {
-    for (std::string& define : benchmark.source->defines) substitute_define(define, scope);
+  substitute_defines(benchmark.source, scope);
+  substitute_sources(benchmark.steps, scope);
+  substitute_sources(benchmark.validation.reference_steps, scope);
+  if (!benchmark.steps.empty()) {
+    const StepSettings defaults{.launch = launch};
+    for (NamedValue& value : scope) value.used |= steps_mention({&defaults, 1}, value.name);
+    return benchmark;
   }
+  launch = with_sizes(launch, scope);
+  for (Binding& argument : launch.arguments) substitute_list(argument.value, Slot::Scalar, scope);
   return benchmark;
 }
 

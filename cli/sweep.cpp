@@ -80,10 +80,46 @@ void extend_scope(const Binding& sweep, Scope outer, std::vector<Scope>& scopes)
   }
 }
 
+NamedValue value_of_parameter(const Binding& parameter, Scope& scope) {
+  return parameter.value.read(
+      [&](const std::string& text) { return read_named_value(parameter.name, text, text, scope); });
+}
+
+/// Adds the parameters that no sweep moves to `fixed`, where the sweeps can name them, and returns
+/// the others. A sweep takes the place of a parameter of its name.
+std::vector<Binding> settle_parameters(const Benchmark& benchmark, Scope& fixed) {
+  std::vector<Binding> moving;
+  const auto is_swept = [&](std::string_view name) {
+    return std::ranges::count(benchmark.sweeps, name, &Binding::name) > 0;
+  };
+  const auto moves = [&](std::string_view name) {
+    return is_swept(name) || std::ranges::count(moving, name, &Binding::name) > 0;
+  };
+  for (const Binding& parameter : benchmark.parameters) {
+    if (is_swept(parameter.name)) continue;
+    if (std::ranges::any_of(names_in(parameter.value.text), moves)) {
+      moving.push_back(parameter);
+    } else {
+      fixed.push_back(value_of_parameter(parameter, fixed));
+    }
+  }
+  return moving;
+}
+
+Benchmark with_parameters(Benchmark point, std::span<const Binding> moving) {
+  for (const Binding& parameter : moving) {
+    NamedValue value = value_of_parameter(parameter, point.scope);
+    // The swept values stay last.
+    point.scope.insert(point.scope.end() - std::ssize(point.sweeps), std::move(value));
+  }
+  return point;
+}
+
 }  // namespace
 
 std::vector<Benchmark> sweep_points(const Benchmark& benchmark) {
   std::vector<Scope> scopes{benchmark.scope};
+  const std::vector<Binding> moving = settle_parameters(benchmark, scopes[0]);
   for (const Binding& sweep : benchmark.sweeps) {
     std::vector<Scope> extended;
     sweep.value.read([&](const std::string&) {
@@ -95,7 +131,7 @@ std::vector<Benchmark> sweep_points(const Benchmark& benchmark) {
   for (Scope& scope : scopes) {
     Benchmark point = benchmark;
     point.scope = std::move(scope);
-    points.push_back(at_point(point, [&] { return with_values(point); }));
+    points.push_back(at_point(point, [&] { return with_values(with_parameters(point, moving)); }));
   }
   return points;
 }

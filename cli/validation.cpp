@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analyzer/rules/compare_arrays.hpp"
+#include "cli/expression.hpp"
 
 namespace toofast {
 namespace {
@@ -37,12 +38,58 @@ std::pair<Source, OptionalSetting> locate_reference(const Setting& given, Source
 
 Specimen prepare_reference(const Attempt& attempt, const Specimen& kernel) {
   const Benchmark& benchmark = attempt.benchmark;
-  const auto [source, name] = locate_reference(*benchmark.validation.reference, *benchmark.source);
-  Specimen reference;
-  reference.programs.push_back(compile_in_stage(attempt, Stage::Validating, source));
-  reference.plan = plan_reference(benchmark, kernel.plan, source, name,
-                                  reference.programs[0].kernels, attempt.workbench.room());
-  return reference;
+  const Compile compile = compiler_in_stage(attempt, Stage::Validating);
+  const Room& room = attempt.workbench.room();
+  std::vector<StepSettings> steps = benchmark.validation.reference_steps;
+  if (const OptionalSetting& given = benchmark.validation.reference) {
+    const auto [source, name] =
+        locate_reference(*given, benchmark.source.value_or(kernel.plan.kernels[0].source));
+    if (benchmark.steps.empty()) {
+      return specimen_of(
+          {plan_reference(benchmark, kernel.plan, source, name, compile(source).kernels, room)},
+          compile);
+    }
+    steps = {{.origin = given->origin, .source = source, .launch = {.kernel = name}}};
+  }
+  return specimen_of(plan_reference_steps(benchmark, steps, kernel.plan, compile, room), compile);
+}
+
+/// "count[0]", or an expression.
+PrefixLength read_length(const Setting& setting, const Plan& plan, Scope scope) {
+  const std::string_view text = setting.text;
+  const size_t bracket = text.find('[');
+  const bool is_element = bracket != std::string_view::npos && text.ends_with(']');
+  const auto number = [&](std::string_view part) {
+    return setting.read([&](const std::string&) {
+      const int64_t value = evaluate_whole(text, part, scope);
+      if (value < 0) throw error_at(text, part, "this is negative");
+      return static_cast<uint64_t>(value);
+    });
+  };
+  if (!is_element && std::ranges::count(plan.buffers, text, &Buffer::name) == 0) {
+    return {number(text)};
+  }
+  const Buffer& buffer = buffer_named({std::string(text.substr(0, bracket)), setting}, plan);
+  if (buffer.element.fields.size() != 1 || is_float(buffer.element.fields[0].scalar)) {
+    throw InputError("{}: a length is an integer, but '{}' holds {}", setting.origin, buffer.name,
+                     buffer.element.name);
+  }
+  const uint64_t index =
+      is_element ? number(text.substr(bracket + 1, text.size() - bracket - 2)) : 0;
+  if (buffer.count && index >= *buffer.count) {
+    throw InputError("{}: '{}' has only {} elements", setting.origin, buffer.name, *buffer.count);
+  }
+  return {index, buffer.name};
+}
+
+std::vector<ComparedBuffer> read_outputs(const Benchmark& benchmark, const Plan& plan) {
+  std::vector<ComparedBuffer> outputs;
+  for (const auto& [buffer, length, any_order] : benchmark.validation.outputs) {
+    outputs.push_back(
+        {.buffer = buffer_named({buffer.text, buffer}, plan).name, .any_order = any_order});
+    if (length) outputs.back().length = read_length(*length, plan, benchmark.scope);
+  }
+  return outputs;
 }
 
 ExpectedFile read_expected(const Buffer& buffer, const std::string& path) {
@@ -55,7 +102,8 @@ ExpectedFile read_expected(const Buffer& buffer, const std::string& path) {
 
 Validation read_validation(const Attempt& attempt, const Specimen& kernel, Evidence& evidence) {
   const ValidationSettings& settings = attempt.benchmark.validation;
-  Validation validation{.atol = read_tolerance(settings.atol),
+  Validation validation{.outputs = read_outputs(attempt.benchmark, kernel.plan),
+                        .atol = read_tolerance(settings.atol),
                         .rtol = read_tolerance(settings.rtol)};
   for (const Binding& binding : settings.expected) {
     const Buffer& buffer = buffer_named(binding, kernel.plan);
@@ -68,10 +116,11 @@ Validation read_validation(const Attempt& attempt, const Specimen& kernel, Evide
   for (const Binding& binding : settings.saved) {
     validation.saved.push_back({buffer_named(binding, kernel.plan).name, binding.value.text});
   }
-  if (settings.reference && attempt.died_while(Stage::Validating)) {
+  const bool has_reference = settings.reference || !settings.reference_steps.empty();
+  if (has_reference && attempt.died_while(Stage::Validating)) {
     evidence.skipped.push_back(
         {"output", "the comparison with the reference " + attempt.earlier->cause, true});
-  } else if (settings.reference) {
+  } else if (has_reference) {
     validation.reference = prepare_reference(attempt, kernel);
   }
   return validation;

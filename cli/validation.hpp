@@ -23,9 +23,22 @@ struct SavedFile {
   std::string path;
 };
 
+/// A number of elements, or the element of a buffer that holds it.
+struct PrefixLength {
+  uint64_t number = 0;  ///< with a buffer, the index
+  std::string buffer;
+};
+
+struct ComparedBuffer {
+  std::string buffer;  ///< its name after the last swap
+  std::optional<PrefixLength> length;
+  bool any_order = false;
+};
+
 struct Validation {
   /// Traced, and without a fault.
   std::optional<Specimen> reference;
+  std::vector<ComparedBuffer> outputs;  ///< empty: all that the reference is given
   std::vector<ExpectedFile> expected;
   std::vector<SavedFile> saved;
   std::optional<double> atol;

@@ -50,7 +50,38 @@ Comparison compare_buffer(ComparisonRequest request, const Inputs& inputs, Subje
   request.subject = std::move(subject);
   request.actual = actual;
   request.expected = expected;
+  // Buffers of two lengths that have traded names have only their first elements in common.
+  const uint64_t common =
+      std::min({actual.contents.count(), expected.contents.count(), *buffer.count});
+  for (Array* array : {&request.actual.contents, &request.expected.contents, &*request.initial}) {
+    array->bytes = array->bytes.first(common * array->element.size);
+  }
   return compare_arrays(request);
+}
+
+uint64_t prefix_length(const PrefixLength& length, const Execution& execution) {
+  if (length.buffer.empty()) return length.number;
+  const Array& array = execution.at(length.buffer).contents;
+  if (length.number >= array.count()) {
+    throw InputError("the length '{}[{}]' lies past that buffer's end", length.buffer,
+                     length.number);
+  }
+  const long double value =
+      load_scalar(array.element.fields[0].scalar, &array.bytes[length.number * array.element.size]);
+  return value < 0 ? 0 : static_cast<uint64_t>(value);
+}
+
+/// Narrows the request to what `outputs` says of this buffer.
+ComparisonRequest as_output(ComparisonRequest request, const Validation& validation,
+                            const std::string& name, const Execution& actual,
+                            const Execution& expected) {
+  const auto output = std::ranges::find(validation.outputs, name, &ComparedBuffer::buffer);
+  if (output == validation.outputs.end()) return request;
+  request.any_order = output->any_order;
+  if (const std::optional<PrefixLength>& length = output->length) {
+    request.prefix = {prefix_length(*length, actual), prefix_length(*length, expected)};
+  }
+  return request;
 }
 
 /// Whole elements that the kernel left alone.
@@ -72,7 +103,7 @@ void Validator::check_first(const Execution& actual) {
   save(actual);
   compare_with_files(actual, producer);
   for (const ExpectedFile& file : validation.expected) {
-    if (own.named(file.buffer).written) note_if_constant(file.buffer, {file.contents});
+    if (own.named(file.buffer).changed) note_if_constant(file.buffer, {file.contents});
   }
   if (!validation.reference) return;
   const Known<Execution> expected = machine(*validation.reference, own);
@@ -81,7 +112,7 @@ void Validator::check_first(const Execution& actual) {
     return;
   }
   for (const auto& [name, produced] : *expected) {
-    if (own.named(name).written) note_if_constant(name, produced.side());
+    if (own.named(name).compared) note_if_constant(name, produced.side());
   }
   own_non_finite = count_non_finite(*expected);
   compare_with_reference(own, actual, *expected, producer);
@@ -176,10 +207,13 @@ void Validator::save(const Execution& actual) const {
 void Validator::compare_with_files(const Execution& actual, Producer from) {
   if (validation.expected.empty()) return;
   ComparisonRequest request = request_on(own);
+  Execution stated = actual;  // a length that no file states is the kernel's to give
+  for (const ExpectedFile& file : validation.expected) stated[file.buffer] = {file.contents};
   for (const auto& [name, file, contents] : validation.expected) {
     request.shape = file.array.count() == contents.count() ? file.shape : std::vector<uint64_t>{};
-    evidence.comparisons.push_back(compare_buffer(
-        request, own, {name, from, Oracle::File, file.path}, actual.at(name).side(), {contents}));
+    evidence.comparisons.push_back(
+        compare_buffer(as_output(request, validation, name, actual, stated), own,
+                       {name, from, Oracle::File, file.path}, actual.at(name).side(), {contents}));
   }
 }
 
@@ -189,10 +223,11 @@ void Validator::compare_with_reference(const Inputs& inputs, const Execution& ac
   const std::string& oracle = validation.reference->name();
   bool compared = false;
   for (const auto& [name, produced] : actual) {
-    if (!inputs.named(name).written || !expected.contains(name)) continue;
+    if (!inputs.named(name).compared || !expected.contains(name)) continue;
     evidence.comparisons.push_back(
-        compare_buffer(request, inputs, {name, from, Oracle::Reference, oracle, inputs.label},
-                       produced.side(), expected.at(name).side()));
+        compare_buffer(as_output(request, validation, name, actual, expected), inputs,
+                       {name, from, Oracle::Reference, oracle, inputs.label}, produced.side(),
+                       expected.at(name).side()));
     compared = true;
   }
   if (compared) return;

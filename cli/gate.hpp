@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/request.hpp"
+#include "model/changes.hpp"
+
+namespace toofast {
+
+/// Reads the reports that `compare` was given, and compares them. Throws `InputError`.
+Changes compare_files_of(const Request& request);
+
+}  // namespace toofast

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/request.hpp"
+
+namespace toofast {
+
+/// Writes a manifest for the request's kernels, to -o or to the standard output. Throws
+/// `InputError`.
+void write_starter(const Request& request);
+
+}  // namespace toofast

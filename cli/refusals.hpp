@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "cli/request.hpp"
+
+// Settings that do not go together, found before any work is spent. All throw `InputError`.
+namespace toofast {
+
+/// No report may replace `input`, which is `what`.
+void check_report_spares(const OutputSettings& output, const std::filesystem::path& input,
+                         std::string_view what);
+
+void check_kernel_benchmark(const Benchmark& benchmark, const OutputSettings& output);
+void check_bare_figure(const Benchmark& benchmark);
+void check_claim_alone(const ClaimSettings& settings);
+
+/// `run` takes its own time, so of a reported figure only the amounts are left.
+void check_claim_for_run(const ClaimSettings& settings);
+
+}  // namespace toofast

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/request.hpp"
+
+// The benchmarks of several manifests: what they are called, and which of them are taken.
+namespace toofast {
+
+struct Member {
+  std::string name;
+  std::filesystem::path manifest;
+  std::vector<Benchmark> points;     ///< of its sweep
+  std::optional<std::string> error;  ///< in place of the points
+  bool is_whole_file = false;        ///< the error hides which benchmarks the manifest has
+};
+
+/// Where manifests share a name, each gets the part of its path that tells them apart, as in
+/// "gpu/blas.toml:saxpy". That does not depend on where the tree lies, or on the order.
+void make_names_distinct(std::vector<Member>& members);
+
+/// Filters first, and then deals the rest out in turn. Throws `InputError`, also for a filter that
+/// matches nothing.
+std::vector<Member> select_members(std::vector<Member> members, const Selection& selection);
+
+}  // namespace toofast
