@@ -70,8 +70,8 @@ std::string before_and_after(const Change& change, auto field, auto format) {
     if (!standing || !((*standing).*field)) return "";
     return (standing->estimated ? "~" : "") + format(*((*standing).*field));
   };
-  const std::string before = figure(change.before);
-  const std::string after = figure(change.after);
+  std::string before = figure(change.before);
+  std::string after = figure(change.after);
   if (before == after || !change.before) return after;
   if (!change.after) return before;
   return fmt::format("{} -> {}", before.empty() ? "?" : before, after.empty() ? "?" : after);

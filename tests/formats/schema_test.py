@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import jsonschema  # type: ignore[import-untyped, unused-ignore]
+import jsonschema  # type: ignore
 
 HERE = Path(__file__).parent
 KERNEL = """kernel void twice(global const float* in, global float* out) {
@@ -24,7 +24,8 @@ def closed(node: dict[str, Any]) -> dict[str, Any]:
 def real_reports(toofast: str, folder: Path) -> list[str]:
     def report(*arguments: str) -> str:
         command = [toofast, *arguments, "--format", "json"]
-        return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=False).stdout
+        done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=False)
+        return done.stdout.decode()
 
     (folder / "twice.cl").write_text(KERNEL)
     check = ["check", "twice.cl", "--reference", "twice", "--device", "H100"]
