@@ -66,15 +66,6 @@ Known<SharedBuffer> share(const Buffer& buffer, const Specimen& kernel,
   return shared;
 }
 
-bool is_passed(const Plan& plan, size_t buffer) {
-  return std::ranges::any_of(plan.launches, [buffer](const Launch& launch) {
-    return std::ranges::any_of(launch.arguments, [buffer](const Argument& argument) {
-      const auto* pointer = std::get_if<BufferArgument>(&argument);
-      return pointer != nullptr && pointer->buffer == buffer;
-    });
-  });
-}
-
 /// Whether what the name stands for at the end may differ from what it stood for at the start.
 bool changes(const Specimen& specimen, const Inputs& inputs, const std::string& name) {
   const std::optional<size_t> holder = specimen.holder_of(name);
@@ -92,9 +83,8 @@ void add_interest(const Specimen& kernel, const Validation& validation, const In
   });
   shared.changed =
       changes(kernel, inputs, name) || (reference && changes(*reference, inputs, name));
-  shared.compared = reference && shared.changed &&
-                    (is_output || (validation.outputs.empty() &&
-                                   is_passed(reference->plan, *reference->holder_of(name))));
+  shared.compared = reference && shared.changed && reference->takes(name) &&
+                    (is_output || validation.outputs.empty());
   shared.observed = shared.compared || (shared.changed && kernel.is_fully_traced()) || is_length ||
                     std::ranges::count(validation.expected, name, &ExpectedFile::buffer) > 0 ||
                     std::ranges::count(validation.saved, name, &SavedFile::buffer) > 0;

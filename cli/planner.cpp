@@ -15,6 +15,11 @@ namespace {
 /// For each parameter, what the user gave it, or null.
 using Given = std::vector<const Setting*>;
 
+const Signature& tested_kernel(const Benchmark& benchmark, std::span<const Signature> kernels) {
+  return choose_kernel(kernels, benchmark.launch.kernel, *benchmark.source,
+                       benchmark.origin.empty() ? "--kernel NAME" : "'kernel'");
+}
+
 /// The flag that would give this parameter what it needs.
 std::string flag_for(const Signature& kernel, size_t position) {
   const Parameter& parameter = kernel.parameters[position];
@@ -61,15 +66,22 @@ std::vector<std::string> scalars_not_in(const Given& given, const Signature& ker
   return names;
 }
 
+/// The same for a manifest.
+std::string key_for(const Signature& kernel, size_t position) {
+  const bool is_value = kernel.parameters[position].passing == Passing::Value;
+  return fmt::format("{}.{}", is_value ? "args" : "buffers", name_at(kernel, position));
+}
+
 /// Names all that is missing at once, so that one more try is enough.
-void require_all(const Signature& kernel, const Given& given) {
+void require_all(const Signature& kernel, const Given& given, bool in_manifest) {
   std::string missing;
   for (size_t i = 0; i < given.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
     const bool local = parameter.passing == Passing::Local;
     if (given[i] != nullptr || (parameter.passing != Passing::Value && !local)) continue;
-    missing += fmt::format("\n  add {}  ({}{})", flag_for(kernel, i), parameter.type.name,
-                           local ? " elements of local memory" : "");
+    missing +=
+        fmt::format("\n  add {}  ({}{})", in_manifest ? key_for(kernel, i) : flag_for(kernel, i),
+                    parameter.type.name, local ? " elements of local memory" : "");
   }
   if (!missing.empty()) throw InputError("kernel {} lacks arguments{}", kernel.name, missing);
 }
@@ -95,12 +107,16 @@ void check_same_parameters(const Signature& kernel, const Signature& reference,
 
 Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kernels,
                     const Room& room) {
-  const Signature& kernel = choose_kernel(kernels, benchmark.launch.kernel, *benchmark.source);
+  const Signature& kernel = tested_kernel(benchmark, kernels);
   Given given = given_arguments(benchmark, kernel);
   const std::vector<Binding> implied =
       implied_arguments(benchmark.scope, scalars_not_in(given, kernel));
   assign(implied, /*are_values=*/true, kernel, given);
-  require_all(kernel, given);
+  const bool in_manifest = !benchmark.origin.empty();
+  require_all(kernel, given, in_manifest);
+  if (in_manifest && !benchmark.launch.global && !benchmark.launch.grid) {
+    throw InputError("the launch has no size; add 'global', in work-items");
+  }
 
   Plan plan{.kernels = {{*benchmark.source, kernel}}};
   Launch launch{.range = plan_range(benchmark.launch, kernel, room.group)};
@@ -115,7 +131,7 @@ Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kerne
 
 std::vector<std::string> open_scalars(const Benchmark& benchmark,
                                       std::span<const Signature> kernels) {
-  const Signature& kernel = choose_kernel(kernels, benchmark.launch.kernel, *benchmark.source);
+  const Signature& kernel = tested_kernel(benchmark, kernels);
   return scalars_not_in(given_arguments(benchmark, kernel), kernel);
 }
 

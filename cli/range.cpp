@@ -121,6 +121,11 @@ void check_divides(const Range& range, const Setting& global) {
 }  // namespace
 
 Range plan_range(const LaunchSettings& launch, const Signature& kernel, const GroupLimits& limits) {
+  if (launch.shared) {
+    throw InputError(
+        "{}: an OpenCL kernel takes local memory through a pointer; give that a length",
+        launch.shared->origin);
+  }
   if (launch.global && launch.grid) {
     throw InputError("{} and {} both give the launch's size; keep one", launch.global->origin,
                      launch.grid->origin);

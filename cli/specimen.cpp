@@ -42,6 +42,16 @@ std::optional<size_t> Specimen::holder_of(const std::string& name) const {
   return found - plan.buffers.begin();
 }
 
+bool Specimen::takes(const std::string& name) const {
+  const auto is_it = [&](const Argument& argument) {
+    const auto* pointer = std::get_if<BufferArgument>(&argument);
+    return pointer != nullptr && plan.buffers[pointer->buffer].name == name;
+  };
+  return holders.contains(name) || std::ranges::any_of(plan.launches, [&](const Launch& launch) {
+           return std::ranges::any_of(launch.arguments, is_it);
+         });
+}
+
 Compile compiler_in_stage(const Attempt& attempt, Stage stage) {
   return [&attempt, stage](const Source& source) -> const Program& {
     attempt.status.enter(stage, kCompileLimitSeconds);

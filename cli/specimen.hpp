@@ -37,6 +37,8 @@ struct Specimen {
   bool is_fully_traced() const;
   /// The buffer that goes by this name after the last swap, if there is one.
   std::optional<size_t> holder_of(const std::string& name) const;
+  /// Whether any launch is given that buffer, or a swap involves it.
+  bool takes(const std::string& name) const;
   /// Null without a trace, or without such a buffer.
   const BufferTrace* traced_buffer(const std::string& name) const;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <set>
 
 #include "analyzer/catalogue/catalogue.hpp"
@@ -146,11 +147,22 @@ std::vector<Member> read_members(const Request& request, Mode mode) {
   return members;
 }
 
+/// The manifest's line, as the error names it.
+Location place_of(const Member& member, std::string_view error) {
+  Location where{member.manifest.string()};
+  const size_t start = error.find(where.file + ":");
+  if (start != std::string_view::npos) {
+    std::from_chars(error.begin() + start + where.file.size() + 1, error.end(), where.line);
+  }
+  return where;
+}
+
 /// One result for each point, so that `compare` finds them broken and not gone.
 std::vector<Result> broken_results(const Member& member, const std::string& error) {
   complain("error", error);
-  std::vector<Result> results(std::max<size_t>(member.points.size(), 1),
-                              {.name = member.name, .error = error});
+  std::vector<Result> results(
+      std::max<size_t>(member.points.size(), 1),
+      {.name = member.name, .where = place_of(member, error), .error = error});
   for (size_t i = 0; i < member.points.size(); ++i) {
     const Benchmark& point = member.points[i];
     if (!point.sweeps.empty()) results[i].name += fmt::format("[{}]", point_label(point));

@@ -92,6 +92,18 @@ std::vector<ComparedBuffer> read_outputs(const Benchmark& benchmark, const Plan&
   return outputs;
 }
 
+/// An output that the reference never sees would pass without a comparison.
+void check_outputs_have_oracles(const ValidationSettings& settings, const Validation& validation) {
+  for (size_t i = 0; i < validation.outputs.size(); ++i) {
+    const std::string& name = validation.outputs[i].buffer;
+    if (validation.reference->takes(name) ||
+        std::ranges::count(validation.expected, name, &ExpectedFile::buffer) > 0)
+      continue;
+    throw InputError("{}: the reference {} is not given '{}'", settings.outputs[i].buffer.origin,
+                     validation.reference->name(), name);
+  }
+}
+
 ExpectedFile read_expected(const Buffer& buffer, const std::string& path) {
   NpyFile file = read_npy(path);
   Array contents = fit_npy(file, buffer.name, buffer.element, buffer.count, NpyUse::Expected);
@@ -122,6 +134,7 @@ Validation read_validation(const Attempt& attempt, const Specimen& kernel, Evide
         {"output", "the comparison with the reference " + attempt.earlier->cause, true});
   } else if (has_reference) {
     validation.reference = prepare_reference(attempt, kernel);
+    check_outputs_have_oracles(settings, validation);
   }
   return validation;
 }
