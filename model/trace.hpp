@@ -61,6 +61,8 @@ struct Site {
   std::optional<int64_t> stride;
   /// The share of each 32-byte sector that 32 neighbouring work-items use in one access.
   std::optional<double> sector_use;
+  /// For each of the first 32 work-items, the byte offsets of its first few accesses here.
+  std::vector<std::vector<uint64_t>> first_offsets;
 };
 
 /// The bytes that a GPU's memory moves for some accesses, if its cache serves every repeat: 64 for

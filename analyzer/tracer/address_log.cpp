@@ -32,10 +32,18 @@ void AccessShape::add_request(std::span<const uint64_t> offsets, uint32_t width)
   sectors_ += sectors.size();
 }
 
+void AccessShape::keep_first_offsets(uint64_t item, std::span<const uint64_t> offsets) {
+  first_offsets_.resize(std::max<size_t>(first_offsets_.size(), item + 1));
+  for (const uint64_t offset : offsets) {
+    if (first_offsets_[item].size() < kLoggedOffsets) first_offsets_[item].push_back(offset);
+  }
+}
+
 void AccessShape::add(const AddressLog& log, uint32_t width, const Range& range) {
   // (group, how many times each work-item has come here) -> the offsets of that one request
   std::map<std::pair<uint64_t, size_t>, std::vector<uint64_t>> requests;
   for (const auto& [item, offsets] : log) {
+    if (item < kWaveSize) keep_first_offsets(item, offsets);
     differs_ |= offsets != log.begin()->second;
     if (item % range.group_size() >= kWaveSize) continue;
     const auto left = item % range.local[0] != 0 ? log.find(item - 1) : log.end();

@@ -37,13 +37,17 @@ class AccessShape {
   bool same_everywhere() const { return compared_ && !differs_; }
   std::optional<int64_t> stride() const;
   std::optional<double> sector_use() const;
+  /// Of the first wave; the lists of later routes follow those of earlier ones.
+  const std::vector<std::vector<uint64_t>>& first_offsets() const { return first_offsets_; }
 
  private:
+  void keep_first_offsets(uint64_t item, std::span<const uint64_t> offsets);
   void add_request(std::span<const uint64_t> offsets, uint32_t width);
 
   bool compared_ = false;
   bool differs_ = false;
   std::map<int64_t, uint64_t> steps_;
+  std::vector<std::vector<uint64_t>> first_offsets_;
   uint64_t used_bytes_ = 0;
   uint64_t sectors_ = 0;
 };

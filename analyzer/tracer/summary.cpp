@@ -131,6 +131,7 @@ void add_optimized(Trace& trace, const Tally& optimized, std::span<const HostKer
     Site& site = site_entry(trace, key, tally);
     set_executed(site.traffic, tally.amount);
     site.uniform = tally.shared_by_all && tally.shape.same_everywhere();
+    site.first_offsets = tally.shape.first_offsets();
     site.stride = tally.shape.stride();
     site.sector_use = tally.shape.sector_use();
   }

@@ -47,6 +47,7 @@ TEST(Traffic, FindsTheStrideAndTheShareOfEachSector) {
     out[get_global_id(0)] = v;
   })");
   EXPECT_EQ(trace.sites[0].stride, 16);
+  EXPECT_THAT(trace.sites[0].first_offsets.at(31), testing::ElementsAre(31 * 16));
   EXPECT_EQ(trace.sites[0].sector_use, 0.25);
   EXPECT_EQ(trace.sites[1].stride, 4);
   EXPECT_EQ(trace.sites[1].sector_use, 1);
