@@ -45,7 +45,7 @@ function choices(its_value) {
   return its_value
 }
 
-function is_path(its_value) { return its_value ~ /FILE|DIR/ }
+function is_path(its_value) { return its_value ~ /FILE|DIR/ || its_value == "..." }
 
 # gsub() treats backslashes differently in each awk.
 function replace(string, from, to,    at, result) {
