@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 find_library(PUGIXML_ARCHIVE libpugixml.a REQUIRED)
 
 toofast_library(formats
-  SOURCES access_span.cpp compared.cpp diagnostic.cpp json.cpp npy.cpp npy_fit.cpp npy_header.cpp
+  SOURCES access_span.cpp baselines.cpp compared.cpp diagnostic.cpp json.cpp npy.cpp npy_fit.cpp npy_header.cpp
           pen.cpp report.cpp text.cpp text_rates.cpp text_remarks.cpp text_sweep.cpp csv.cpp figures.cpp
           write_file.cpp entry.cpp junit.cpp markdown.cpp rule_summary.cpp sarif.cpp text_changes.cpp
   USES toofast_model)

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/baselines.hpp"
 #include "formats/figures.hpp"
 #include "formats/names.hpp"
 #include "formats/writers.hpp"
@@ -100,7 +101,8 @@ std::vector<std::string> swept_names(std::span<const Result> results) {
   return names;
 }
 
-CsvRow row_of(const Result& result, const std::vector<std::string>& parameters) {
+CsvRow row_of(const Result& result, const std::vector<std::string>& parameters,
+              const std::vector<std::string>& baselines) {
   CsvRow row = figures_of(result);
   row.insert(row.begin(), {"name", result.name});
   const std::vector<SweptValue> values = result.sweep.value_or(SweepPoint{}).values;
@@ -111,6 +113,15 @@ CsvRow row_of(const Result& result, const std::vector<std::string>& parameters) 
     swept.emplace_back(taken ? "sweep_" + name : name, found == values.end() ? "" : found->value);
   }
   row.insert(row.begin() + 1, swept.begin(), swept.end());
+  for (const std::string& name : baselines) {
+    const Baseline baseline = baseline_named(result, name);
+    const Speedup speedup = speedup_over(baseline, result);
+    const std::string prefix = "baseline_" + name;
+    row.emplace_back(prefix + "_seconds",
+                     baseline.seconds ? fmt::to_string(*baseline.seconds) : "");
+    row.emplace_back(prefix + "_speedup", cell(speedup.kernel));
+    row.emplace_back(prefix + "_speedup_with_transfers", cell(speedup.with_transfers));
+  }
   return row;
 }
 
@@ -152,9 +163,10 @@ std::string csv_changes(const Changes& changes, bool /*colour*/) {
 
 std::string csv_report(std::span<const Result> results, bool /*colour*/) {
   const std::vector<std::string> parameters = swept_names(results);
-  std::string text = csv_line(row_of({}, parameters), &CsvRow::value_type::first);
+  const std::vector<std::string> baselines = baseline_names(results);
+  std::string text = csv_line(row_of({}, parameters, baselines), &CsvRow::value_type::first);
   for (const Result& result : results) {
-    text += csv_line(row_of(result, parameters), &CsvRow::value_type::second);
+    text += csv_line(row_of(result, parameters, baselines), &CsvRow::value_type::second);
   }
   return text;
 }

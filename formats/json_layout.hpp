@@ -161,6 +161,11 @@ void layout(auto& io, SweepPoint& point) {
   io("remarks", point.remarks);
 }
 
+void layout(auto& io, Baseline& baseline) {
+  io("name", baseline.name);
+  layout_known(io, baseline.seconds, [&](std::optional<double>& known) { io("seconds", known); });
+}
+
 void layout_traffic(auto& io, Result& result) {
   io.derived("claimed_bytes", result.claim.bytes);
   io.member("requested_bytes", result.traffic, &Traffic::requested);
@@ -216,6 +221,7 @@ void layout(auto& io, Result& result) {
   io("where", result.where);
   io("gate_allowances", result.gate_allowances);
   io("error", result.error);
+  io("baselines", result.baselines);
 }
 
 void layout(auto& io, Standing& standing) {

@@ -13,7 +13,7 @@
 // Reports: text for people, JSON and CSV for programs, and the forms that CI systems show.
 namespace toofast {
 
-enum class Format : uint8_t { Text, Json, Csv, Sarif, Junit, Markdown };
+enum class Format : uint8_t { Text, Json, Csv, Sarif, Junit, Markdown, Html };
 
 /// The format called `name`, in any letter case. Throws `InputError`, which lists the formats.
 Format format_named(std::string_view name);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cctype>
 
+#include "formats/baselines.hpp"
 #include "formats/compared.hpp"
 #include "formats/diagnostic.hpp"
 #include "formats/names.hpp"
+#include "formats/tables.hpp"
 #include "formats/text_parts.hpp"
 #include "formats/writers.hpp"
 #include "model/quantity.hpp"
@@ -16,8 +18,56 @@ namespace {
 // With more results than a screen holds, the summary names only those that need attention.
 constexpr size_t kLongestSummary = 20;
 
-void write_steps(const Result& result, Pen& pen) {
-  if (result.steps.empty()) return;
+void write_figures(const std::vector<TableRow>& rows, size_t first_number, Pen& pen) {
+  if (rows.size() < 2) return;
+  pen.end_line();
+  write_table(rows, first_number, rows.front().size(), pen);
+}
+
+void write_result(const Result& result, Pen& pen) {
+  if (result.error) {
+    pen.write(result.name + ": ", Ink::Bold).write("BROKEN", Ink::Red).end_line();
+    write_error(*result.error, pen);
+    return;
+  }
+  write_headline(result.name, result.limits.device, result.verdict, pen);
+  write_rates(result, pen);
+  for (const Finding& finding : result.findings) {
+    pen.end_line();
+    write_diagnostic(finding, pen);
+  }
+  write_figures(counts_table(result), 2, pen);
+  write_figures(steps_table(result), 1, pen);
+  write_figures(baseline_table(result), 1, pen);
+  write_remarks(result, pen);
+  write_compared(result.outputs, pen);
+  write_skipped({&result, 1}, true, pen);
+  write_skipped({&result, 1}, false, pen);
+}
+
+void write_summary(std::span<const Result> results, Pen& pen) {
+  pen.write(tally_of(results), Ink::Bold).end_line();
+  for (const Result& result : results) {
+    if (results.size() > kLongestSummary && result.verdict == Verdict::Plausible) continue;
+    pen.write(fmt::format("  {:<12}", result.error ? "BROKEN" : shouted(result.verdict)),
+              result.error ? Ink::Red : ink_of(result.verdict));
+    pen.write(result.name).end_line();
+  }
+}
+
+}  // namespace
+
+std::span<const Result> first_group(std::span<const Result> results) {
+  if (results.front().error) return results.first(1);
+  const std::optional<SweepPoint>& sweep = results.front().sweep;
+  const auto end = std::find_if(results.begin() + 1, results.end(), [&](const Result& result) {
+    return !sweep || result.error || !result.sweep || result.sweep->of != sweep->of;
+  });
+  return {results.begin(), end};
+}
+
+std::vector<TableRow> steps_table(const Result& result) {
+  if (result.steps.empty()) return {};
   std::vector<TableRow> rows{
       {"step", "launches", "requested", "executed", "distinct", "operations", "time"}};
   for (const StepResult& step : result.steps) {
@@ -30,12 +80,11 @@ void write_steps(const Result& result, Pen& pen) {
                     step.seconds ? format_seconds(*step.seconds) : ""});
   }
   drop_empty_columns(rows);
-  pen.end_line();
-  write_table(rows, 1, rows.front().size(), pen);
+  return rows;
 }
 
-void write_counts(const Result& result, Pen& pen) {
-  if (!result.traffic) return;
+std::vector<TableRow> counts_table(const Result& result) {
+  if (!result.traffic) return {};
   const auto bytes = [&](uint64_t count) { return marked(result, format_bytes(count)); };
   const auto row = [&](const std::string& name, const std::string& type, const std::string& claimed,
                        const Traffic& traffic) {
@@ -55,51 +104,8 @@ void write_counts(const Result& result, Pen& pen) {
   }
   const auto& claimed = result.claim.bytes;
   rows.push_back(row("total", "", claimed ? format_bytes(*claimed) : "none", *result.traffic));
-  pen.end_line();
-  write_table(rows, 2, rows.front().size(), pen);
+  return rows;
 }
-
-void write_result(const Result& result, Pen& pen) {
-  if (result.error) {
-    pen.write(result.name + ": ", Ink::Bold).write("BROKEN", Ink::Red).end_line();
-    write_error(*result.error, pen);
-    return;
-  }
-  write_headline(result.name, result.limits.device, result.verdict, pen);
-  write_rates(result, pen);
-  for (const Finding& finding : result.findings) {
-    pen.end_line();
-    write_diagnostic(finding, pen);
-  }
-  write_counts(result, pen);
-  write_steps(result, pen);
-  write_remarks(result, pen);
-  write_compared(result.outputs, pen);
-  write_skipped({&result, 1}, true, pen);
-  write_skipped({&result, 1}, false, pen);
-}
-
-void write_summary(std::span<const Result> results, Pen& pen) {
-  pen.write(tally_of(results), Ink::Bold).end_line();
-  for (const Result& result : results) {
-    if (results.size() > kLongestSummary && result.verdict == Verdict::Plausible) continue;
-    pen.write(fmt::format("  {:<12}", result.error ? "BROKEN" : shouted(result.verdict)),
-              result.error ? Ink::Red : ink_of(result.verdict));
-    pen.write(result.name).end_line();
-  }
-}
-
-/// The first result, with the others of its sweep.
-std::span<const Result> first_group(std::span<const Result> results) {
-  if (results.front().error) return results.first(1);
-  const std::optional<SweepPoint>& sweep = results.front().sweep;
-  const auto end = std::find_if(results.begin() + 1, results.end(), [&](const Result& result) {
-    return !sweep || result.error || !result.sweep || result.sweep->of != sweep->of;
-  });
-  return {results.begin(), end};
-}
-
-}  // namespace
 
 Ink ink_of(Verdict verdict) {
   if (verdict == Verdict::Plausible) return Ink::Green;
@@ -153,6 +159,11 @@ void write_skipped(std::span<const Result> results, bool decisive, Pen& pen) {
     for (const Skipped& skipped : result.skipped) {
       if (decisive != (skipped.needed && result.verdict == Verdict::Unknown)) continue;
       std::string line = fmt::format("  {}: {}", skipped.check, skipped.reason);
+      if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
+    }
+    for (const Baseline& baseline : result.baselines) {
+      if (decisive || baseline.seconds) continue;
+      std::string line = fmt::format("  baseline {}: {}", baseline.name, baseline.seconds.reason());
       if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
     }
   }

@@ -5,8 +5,10 @@
 #include <set>
 #include <tuple>
 
+#include "formats/baselines.hpp"
 #include "formats/diagnostic.hpp"
 #include "formats/figures.hpp"
+#include "formats/tables.hpp"
 #include "formats/text_parts.hpp"
 #include "model/quantity.hpp"
 
@@ -50,23 +52,6 @@ std::string describe_step(const Result& result) {
   return text;
 }
 
-void write_sweep_table(std::span<const Result> results, const SweepPoint& first, Pen& pen) {
-  std::vector<TableRow> rows(1);
-  for (const SweptValue& swept : first.values) rows[0].push_back(swept.name);
-  rows[0].insert(rows[0].end(), kSweepFigures.begin(), kSweepFigures.end());
-  rows[0].insert(rows[0].end(), {"verdict", ""});
-  for (const Result& result : results) {
-    TableRow& row = rows.emplace_back();
-    for (const SweptValue& swept : result.sweep.value_or(first).values) row.push_back(swept.value);
-    row.resize(first.values.size());
-    std::ranges::move(sweep_figures(result), std::back_inserter(row));
-    row.insert(row.end(), {shouted(result.verdict), describe_step(result)});
-  }
-  drop_empty_columns(rows);
-  const bool has_remarks = rows[0].back().empty();
-  write_table(rows, 0, rows[0].size() - (has_remarks ? 2 : 1), pen);
-}
-
 void write_sweep_limits(const Result& result, Pen& pen) {
   std::vector<std::string> limits;
   if (const auto& limit = result.bandwidth_limit) {
@@ -83,8 +68,35 @@ void write_sweep_limits(const Result& result, Pen& pen) {
   if (!result.limits.remark.empty()) pen.spaces(2).write(result.limits.remark).end_line();
 }
 
-/// Findings are the same where only their figures differ. The first of each stands for all.
-void write_findings_once(std::span<const Result> results, Pen& pen) {
+}  // namespace
+
+std::vector<TableRow> sweep_table(std::span<const Result> results) {
+  const SweepPoint first = results.front().sweep.value_or(SweepPoint{});
+  const std::vector<std::string> baselines = baseline_names(results);
+  std::vector<TableRow> rows(1);
+  for (const SweptValue& swept : first.values) rows[0].push_back(swept.name);
+  rows[0].insert(rows[0].end(), kSweepFigures.begin(), kSweepFigures.end());
+  for (const std::string& name : baselines) {
+    rows[0].insert(rows[0].end(), {name, "speed-up", "with transfers"});
+  }
+  rows[0].insert(rows[0].end(), {"verdict", ""});
+  for (const Result& result : results) {
+    TableRow& row = rows.emplace_back();
+    for (const SweptValue& swept : result.sweep.value_or(first).values) row.push_back(swept.value);
+    row.resize(first.values.size());
+    std::ranges::move(sweep_figures(result), std::back_inserter(row));
+    for (const std::string& name : baselines) {
+      std::ranges::move(baseline_figures(baseline_named(result, name), result),
+                        std::back_inserter(row));
+    }
+    row.insert(row.end(), {shouted(result.verdict), describe_step(result)});
+  }
+  drop_empty_columns(rows);
+  return rows;
+}
+
+std::vector<Finding> findings_once(std::span<const Result> results) {
+  std::vector<Finding> findings;
   std::set<std::tuple<std::string, Severity, Location>> seen;
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
     for (const Result& result : results) {
@@ -95,23 +107,26 @@ void write_findings_once(std::span<const Result> results, Pen& pen) {
         if (finding.severity != severity || earlier.contains(key)) continue;
         seen.insert(key);
         finding.notes.push_back("first seen in " + result.name);
-        pen.end_line();
-        write_diagnostic(finding, pen);
+        findings.push_back(std::move(finding));
       }
     }
   }
+  return findings;
 }
-
-}  // namespace
 
 void write_sweep(std::span<const Result> results, Pen& pen) {
   const SweepPoint first = results.front().sweep.value_or(SweepPoint{});
   const Verdict worst = std::ranges::min_element(results, {}, &Result::verdict)->verdict;
   write_headline(first.of, results.front().limits.device, worst, pen);
   pen.end_line();
-  write_sweep_table(results, first, pen);
+  const std::vector<TableRow> rows = sweep_table(results);
+  const bool has_remarks = rows[0].back().empty();
+  write_table(rows, 0, rows[0].size() - (has_remarks ? 2 : 1), pen);
   write_sweep_limits(results.front(), pen);
-  write_findings_once(results, pen);
+  for (const Finding& finding : findings_once(results)) {
+    pen.end_line();
+    write_diagnostic(finding, pen);
+  }
   write_skipped(results, true, pen);
   write_skipped(results, false, pen);
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/baseline.hpp"
 #include "model/claim.hpp"
 #include "model/comparison.hpp"
 #include "model/finding.hpp"
@@ -32,6 +33,7 @@ struct Evidence {
   std::vector<Allowance> allowances;
   std::vector<Confirmation> confirmations;  ///< where the driver shows its code
   std::vector<LineCode> machine_code;       ///< of every line, where it was asked for
+  std::vector<Baseline> baselines;
 };
 
 }  // namespace toofast

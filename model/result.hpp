@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/baseline.hpp"
 #include "model/claim.hpp"
 #include "model/comparison.hpp"
 #include "model/finding.hpp"
@@ -83,6 +84,7 @@ struct Result {
   std::vector<Allowance> gate_allowances;
   /// Why the benchmark could not be run at all. The verdict is then `Unknown`.
   std::optional<std::string> error;
+  std::vector<Baseline> baselines;
 };
 
 }  // namespace toofast

@@ -90,6 +90,7 @@ Result copy_measurements(const Evidence& evidence) {
   if (const Known<Limit> limit = bandwidth_limit(evidence)) result.bandwidth_limit = *limit;
   if (const Known<FlopBounds> bounds = flop_bounds(evidence)) result.flop_limit = bounds->ceiling;
   result.precision = precision_of(evidence);
+  result.baselines = evidence.baselines;
   if (evidence.timing) result.timing = *evidence.timing;
   if (const auto& plan = evidence.plan) {
     result.steps = measure_steps(evidence, *plan);
