@@ -1,0 +1,56 @@
+#include "kernels/studies/baseline.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cstdio>
+#include <exception>
+#include <vector>
+
+namespace toofast::studies {
+namespace {
+
+// Enough for a steady median, and short enough to repeat at every point of a sweep.
+constexpr size_t kFewestSamples = 7;
+constexpr double kSamplingSeconds = 0.05;
+
+/// Zero, unless the text is a count.
+size_t parse_count(std::string_view text) {
+  size_t count = 0;
+  const char* end = text.data() + text.size();
+  return std::from_chars(text.data(), end, count).ptr == end ? count : 0;
+}
+
+}  // namespace
+
+double median_seconds(const std::function<void()>& work) {
+  work();
+  std::vector<double> samples;
+  for (double spent = 0; samples.size() < kFewestSamples || spent < kSamplingSeconds;) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+    samples.push_back(took.count());
+    spent += took.count();
+  }
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
+int run_baseline(int argc, char** argv, const std::map<std::string_view, Job>& jobs) {
+  if (argc != 3 || !jobs.contains(argv[1]) || parse_count(argv[2]) == 0) {
+    for (const auto& [name, job] : jobs) {
+      std::fprintf(stderr, "usage: %s %.*s COUNT\n", argv[0], int(name.size()), name.data());
+    }
+    return 2;
+  }
+  try {
+    std::printf("%.3fus\n", 1e6 * jobs.at(argv[1])(parse_count(argv[2])));
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", argv[0], error.what());
+    return 1;
+  }
+}
+
+}  // namespace toofast::studies
