@@ -17,6 +17,7 @@ function(toofast_baseline name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_LIBEXEC_DIR}
     INSTALL_RPATH "$ORIGIN")
   install(TARGETS ${name} DESTINATION ${TOOFAST_LIBEXEC_DIR})
+  add_dependencies(toofast ${name})
 endfunction()
 
 toofast_baseline(host-pi pi/host.cpp)
