@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "model/benchmark.hpp"
+#include "model/result.hpp"
+
+// What `explain` prints. A rule that does not exist is an `InputError` with the nearest name.
+namespace toofast {
+
+/// Each rule with its summary.
+std::string list_rules();
+
+/// The rule's page from docs/rules/, as text for a terminal.
+std::string rule_page(const std::string& rule, bool colour);
+
+/// Judges one benchmark without a device.
+using Examiner = std::function<Result(const Benchmark&)>;
+
+/// The reports on the rule's pitfall and on its repaired twin, with that rule not allowed. Where
+/// only a device can show the rule, a line that says so.
+std::string run_twins(const std::string& rule, const Examiner& examine, bool colour);
+
+}  // namespace toofast

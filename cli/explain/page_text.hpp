@@ -1,0 +1,12 @@
+#pragma once
+
+#include <istream>
+#include <string>
+
+namespace toofast {
+
+/// A page of docs/rules/ for a terminal: headings stand out, code is indented, and a link to the
+/// manual names its file.
+std::string page_text(std::istream& markdown, bool colour);
+
+}  // namespace toofast

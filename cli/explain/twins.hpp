@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "cli/explain/explain.hpp"
+
+namespace toofast {
+
+/// Reports on the manifest's benchmarks RULE/guilty and RULE/repaired. Where it also has RULE/base,
+/// each report is a comparison with that.
+std::string twin_reports(const std::filesystem::path& manifest, const std::string& rule,
+                         const Examiner& examine, bool colour);
+
+}  // namespace toofast
