@@ -24,6 +24,7 @@ add_subdirectory(runner)
 add_subdirectory(formats)
 add_subdirectory(formats/manifest)
 add_subdirectory(cli)
+add_subdirectory(kernels/studies)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

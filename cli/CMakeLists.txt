@@ -12,6 +12,7 @@ toofast_bundle(${OPENMP_RUNTIME} libgomp.so.1)
 toofast_library(planner
   SOURCES arguments.cpp child.cpp claim.cpp expression.cpp memory.cpp pipeline.cpp planner.cpp
           range.cpp selection.cpp steps.cpp substitution.cpp sweep.cpp terminal.cpp values.cpp
+          zero_copy.cpp
   USES toofast_formats toofast_model muparser::muparser)
 
 # CLI11 is slow to compile, and slower to optimize, for a parse that takes no time.
@@ -21,14 +22,17 @@ target_compile_options(toofast_request PRIVATE -O0)
 target_compile_definitions(toofast_request PRIVATE TOOFAST_VERSION="${PROJECT_VERSION}"
                            TOOFAST_DESCRIPTION="${PROJECT_DESCRIPTION}")
 
+add_subdirectory(explain)
+
 find_package(nlohmann_json REQUIRED)
 add_executable(toofast
-  commands.cpp device_code.cpp device_list.cpp examine.cpp execution.cpp gate.cpp gather.cpp
-  init.cpp inputs.cpp main.cpp output.cpp refusals.cpp specimen.cpp suite.cpp trial.cpp
+  baselines.cpp commands.cpp device_code.cpp device_list.cpp examine.cpp execution.cpp gate.cpp
+  gather.cpp init.cpp inputs.cpp main.cpp output.cpp refusals.cpp specimen.cpp suite.cpp trial.cpp
   validation.cpp validator.cpp workbench.cpp)
 target_link_libraries(toofast PRIVATE
   toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
-  toofast_device_code toofast_runner toofast_formats toofast_manifest nlohmann_json::nlohmann_json)
+  toofast_device_code toofast_runner toofast_formats toofast_manifest toofast_explain
+  nlohmann_json::nlohmann_json)
 set_target_properties(toofast PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR}
                       INSTALL_RPATH "$ORIGIN/../${TOOFAST_LIB_DIR}")

@@ -162,6 +162,7 @@ std::string_view describe(Stage stage) {
                                             "validating the output",
                                             "timing on the device",
                                             "measuring the device's bandwidth",
+                                            "timing the baselines",
                                             "judging"};
   return kDescriptions.at(static_cast<size_t>(stage));
 }

@@ -20,6 +20,7 @@ enum class Stage : uint8_t {
   Comparing,
   Timing,
   Measuring,
+  Baselines,
   Judging
 };
 

@@ -1,10 +1,13 @@
 #include "cli/commands.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "cli/claim.hpp"
 #include "cli/device_list.hpp"
 #include "cli/examine.hpp"
+#include "cli/explain/explain.hpp"
 #include "cli/gate.hpp"
 #include "cli/init.hpp"
 #include "cli/output.hpp"
@@ -103,6 +106,22 @@ Exit compare_command(const Request& request) {
   return changes.fails() ? Exit::Accused : Exit::Plausible;
 }
 
+Exit explain_command(const ExplainSettings& explain) {
+  const bool colour = wants_colour(STDOUT_FILENO);
+  const Examiner check = [](const Benchmark& benchmark) {
+    return examine(sweep_points(benchmark), Mode::Check, /*threads=*/0).front();
+  };
+  if (explain.rule) {
+    print_whole(explain.runs ? run_twins(*explain.rule, check, colour)
+                             : rule_page(*explain.rule, colour));
+  } else if (explain.runs) {
+    throw InputError("--run needs a RULE; 'toofast explain' lists them");
+  } else {
+    print_whole(list_rules());
+  }
+  return Exit::Plausible;
+}
+
 Exit init_command(const Request& request) {
   if (!has_file(request.benchmark)) throw InputError("'init' needs a kernel's FILE");
   check_one_file(request);
@@ -133,6 +152,7 @@ Exit dispatch(const Request& request) {
     case Command::Run: return run_command(request);
     case Command::Check: return check_command(request);
     case Command::Compare: return compare_command(request);
+    case Command::Explain: return explain_command(request.explain);
     case Command::Init: return init_command(request);
     case Command::Devices: return devices_command(request);
     case Command::Help: break;

@@ -4,9 +4,11 @@
 #include <optional>
 
 #include "analyzer/rules/judge.hpp"
+#include "cli/baselines.hpp"
 #include "cli/claim.hpp"
 #include "cli/device_code.hpp"
 #include "cli/trial.hpp"
+#include "cli/zero_copy.hpp"
 #include "runner/device.hpp"
 
 namespace toofast {
@@ -79,6 +81,17 @@ void adopt_measurement(const Attempt& attempt, Evidence& evidence) {
   evidence.limits = attempt.workbench.limits();
 }
 
+/// `check` starts no program, so it is safe on a stranger's manifest.
+void gather_baselines(const Attempt& attempt, Evidence& evidence) {
+  const Device* device = attempt.workbench.device();
+  if (device == nullptr) return;
+  attempt.status.enter(Stage::Baselines);
+  for (const BaselineSetting& baseline : attempt.benchmark.baselines) {
+    evidence.baselines.push_back(
+        time_baseline(baseline, device->info().name, attempt.tracing.timeout_seconds));
+  }
+}
+
 }  // namespace
 
 Result gather_and_judge(const Attempt& attempt) {
@@ -91,6 +104,8 @@ Result gather_and_judge(const Attempt& attempt) {
     gather_without_kernel(attempt, evidence);
   }
   if (attempt.workbench.device() != nullptr) adopt_measurement(attempt, evidence);
+  withdraw_unsure_limits(evidence);
+  gather_baselines(attempt, evidence);
 
   attempt.status.enter(Stage::Judging);
   const Result draft = judge(evidence);

@@ -12,6 +12,8 @@ constexpr const char* kOverview = R"(Examples:
     toofast check --bandwidth 2141.5GB/s --device W5500
   Gate a change on every manifest in a folder:
     toofast check kernels/ -o new.json && toofast compare base.json new.json
+  Learn what a finding means, and see it beside its repair:
+    toofast explain hoisted-load --run
 
 Exit status:
   0  plausible                        2  the job could not be done
@@ -34,7 +36,7 @@ Examples:
   toofast run copy.cl --global 16Mi --bytes 128MiB
   toofast run blas.cl --kernel saxpy --arg a=2.5 --buffer x=1Mi --buffer y=1Mi:zero --global 1Mi
   toofast run sum.cl --kernel sum_tree --reference sum_serial --global 1Mi --local 64
-  toofast run copy.cl --sweep n=64Ki..64Mi:x2 --global n --bytes '8*n' -o sizes.csv
+  toofast run copy.cl --sweep n=64Ki..64Mi:x2 --global n --bytes '8*n' -o sizes.html
   toofast run gemm.cl -D TILE=16 --arg n=512 --global 512,512 --local 16,16 -o report.json
   toofast run kernels/ --filter 'gemm*' -o report.json)";
 
@@ -55,6 +57,11 @@ Examples:
   toofast compare base.json new.json
   toofast compare base/ new/ -o summary.md
   toofast compare base-*.json --to new-*.json --timing --threshold 10%)";
+
+constexpr const char* kExplainExamples = R"(Examples:
+  toofast explain
+  toofast explain uniform-load
+  toofast explain hoisted-load --run)";
 
 constexpr const char* kInitExamples = R"(Examples:
   toofast init blas.cl -o blas.toml

@@ -95,6 +95,10 @@ void add_launch_flags(CLI::App& command, Benchmark& benchmark) {
   flags.named("--arg", "NAME=VALUE", "A scalar, or members with commas", launch.arguments);
   flags.named("--buffer", "NAME=COUNT[:FILL]", "A pointer argument, in elements",
               benchmark.buffers);
+  flags.repeated("--zero-copy", "NAME", "Put a buffer in memory that the host maps",
+                 [&benchmark](const std::string& text) {
+                   benchmark.zero_copy.push_back({text, "--zero-copy"});
+                 });
   flags.named("--sweep", "NAME=A,B,...", "One result for each value of a parameter",
               benchmark.sweeps);
   flags.single("--seed", "N", "Seed of the random inputs (default: 0)", benchmark.seed);
@@ -156,7 +160,7 @@ void add_output_flags(CLI::App& command, OutputSettings& output, const char* for
                  [&output](const std::string& text) { output.files.emplace_back(text); });
 }
 
-constexpr const char* kReportFormats = "text|json|csv|sarif|junit|markdown";
+constexpr const char* kReportFormats = "text|json|csv|sarif|junit|markdown|html";
 
 void add_selection_flags(CLI::App& command, Selection& selection) {
   FlagGroup flags(command, "Manifests");
@@ -185,6 +189,18 @@ void add_init_flags(CLI::App& command, Request& request) {
                 [&request](const std::string& text) { request.output.files.emplace_back(text); });
   command.add_flag("--force", request.overwrites, "Replace that file")->group("Manifest");
   command.footer(kInitExamples);
+}
+
+void add_explain_flags(CLI::App& command, ExplainSettings& explain) {
+  const auto take = [&explain](const CLI::results_t& words) {
+    explain.rule = words.front();
+    return true;
+  };
+  command.add_option("RULE", CLI::callback_t(take), "As a report names it; without one, the list")
+      ->option_text(" ");
+  command.add_flag("--run", explain.runs,
+                   "Judge its pitfall and the repaired twin, without a device");
+  command.footer(kExplainExamples);
 }
 
 void add_benchmark_flags(CLI::App& command, Request& request, bool runs) {
@@ -225,6 +241,8 @@ void add_commands(CLI::App& app, Request& request) {
       request, /*runs=*/false);
   add_compare_flags(add(Command::Compare, "compare", "Hold a report against an earlier one"),
                     request);
+  add_explain_flags(add(Command::Explain, "explain", "Print a rule's page, or list the rules"),
+                    request.explain);
   add_init_flags(add(Command::Init, "init", "Write a manifest from the kernels' signatures"),
                  request);
   add_output_flags(

@@ -11,7 +11,7 @@
 
 namespace toofast {
 
-enum class Command : uint8_t { Help, Run, Check, Compare, Init, Devices };
+enum class Command : uint8_t { Help, Run, Check, Compare, Explain, Init, Devices };
 
 struct OutputSettings {
   OptionalSetting format;
@@ -30,6 +30,11 @@ struct CompareSettings {
   OptionalSetting threshold;
 };
 
+struct ExplainSettings {
+  std::optional<std::string> rule;
+  bool runs = false;
+};
+
 /// What the command line says.
 struct Request {
   Command command = Command::Help;
@@ -41,6 +46,7 @@ struct Request {
   OptionalSetting jobs;
   Selection selection;
   CompareSettings compare;
+  ExplainSettings explain;
   bool overwrites = false;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/zero_copy.hpp"
+
 namespace toofast {
 namespace {
 
@@ -68,10 +70,12 @@ Specimen specimen_of(Pipeline pipeline, const Compile& compile) {
 }
 
 Specimen prepare_specimen(const Benchmark& benchmark, const Compile& compile, const Room& room) {
-  if (!benchmark.steps.empty())
-    return specimen_of(plan_pipeline(benchmark, compile, room), compile);
-  return specimen_of({plan_benchmark(benchmark, compile(*benchmark.source).kernels, room)},
-                     compile);
+  Pipeline pipeline =
+      benchmark.steps.empty()
+          ? Pipeline{plan_benchmark(benchmark, compile(*benchmark.source).kernels, room)}
+          : plan_pipeline(benchmark, compile, room);
+  mark_zero_copy(benchmark, pipeline.plan);
+  return specimen_of(std::move(pipeline), compile);
 }
 
 Known<Trace> trace_in_stage(const Attempt& attempt, Stage stage, const Specimen& specimen,

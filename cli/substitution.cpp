@@ -129,6 +129,30 @@ void substitute_word(Setting& setting, Scope& scope) {
   setting.text = named->text;
 }
 
+/// Each `{expression}` in a word of a command. A doubled brace stands for itself.
+std::string with_braces_filled(const std::string& word, Scope& scope) {
+  const std::string_view whole = word;
+  std::string text;
+  for (size_t at = 0; at < whole.size(); ++at) {
+    const std::string_view rest = whole.substr(at);
+    if (rest.starts_with("{{") || rest.starts_with("}}")) {
+      text += whole[at++];
+    } else if (!rest.starts_with('{')) {
+      text += whole[at];
+    } else if (const size_t end = rest.find('}'); end == std::string_view::npos) {
+      throw error_at(whole, rest, "this brace is not closed; {{ stands for a plain one");
+    } else {
+      const std::string_view part = rest.substr(1, end - 1);
+      const auto named = std::ranges::find(scope, part, &NamedValue::name);
+      const bool is_word = named != scope.end() && !named->number;
+      if (is_word) named->used = true;
+      text += is_word ? named->text : spell_number(evaluate(whole, part, scope));
+      at += end;
+    }
+  }
+  return text;
+}
+
 void substitute_defines(std::optional<Source>& source, Scope& scope) {
   if (!source) return;
   for (std::string& define : source->defines) substitute_define(define, scope);
@@ -168,6 +192,12 @@ Benchmark with_values(Benchmark benchmark) {
     if (*speed) substitute_list(**speed, Slot::Quantity, scope);
   }
   for (Binding& buffer : benchmark.buffers) substitute_buffer(buffer.value, scope);
+  for (BaselineSetting& baseline : benchmark.baselines) {
+    for (Setting& word : baseline.command) {
+      word.text =
+          word.read([&](const std::string& text) { return with_braces_filled(text, scope); });
+    }
+  }
   substitute_defines(benchmark.source, scope);
   substitute_sources(benchmark.steps, scope);
   substitute_sources(benchmark.validation.reference_steps, scope);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -118,6 +119,13 @@ struct AllowanceSetting {
   std::string reason;
 };
 
+/// A host program that does the benchmark's job, and prints its time.
+struct BaselineSetting {
+  std::string name;
+  std::vector<Setting> command;  ///< the program and its arguments; `{...}` holds an expression
+  std::filesystem::path folder;  ///< the manifest's
+};
+
 struct Benchmark {
   std::string name;              ///< empty: the kernel's
   std::optional<Source> source;  ///< empty where a figure comes without a kernel
@@ -135,6 +143,8 @@ struct Benchmark {
   std::vector<Binding> parameters;  ///< each has one value, and may name a sweep or an earlier one
   std::vector<StepSettings> steps;  ///< not empty: a pipeline
   std::string origin;               ///< "gate.toml:5"; empty on the command line
+  std::vector<Setting> zero_copy;   ///< names of buffers
+  std::vector<BaselineSetting> baselines;
 };
 
 }  // namespace toofast

@@ -37,6 +37,7 @@ struct Buffer {
   Type element;
   std::optional<uint64_t> count;  ///< empty: as long as the accesses need
   Fill fill;
+  bool zero_copy = false;  ///< in memory that the host maps, in place of copying it
 };
 
 /// Writes the buffer's initial elements from index `first` on. An element depends only on the

@@ -21,8 +21,8 @@ file(REAL_PATH ${OpenCL_LIBRARY} icd_loader)
 install(FILES ${icd_loader} DESTINATION ${TOOFAST_LIBEXEC_DIR} RENAME libOpenCL.so.1)
 
 toofast_library(runner
-  SOURCES ceiling.cpp choice.cpp device.cpp measure.cpp sampling.cpp session.cpp statistics.cpp
-          worker_process.cpp
+  SOURCES ceiling.cpp choice.cpp device.cpp host_program.cpp measure.cpp sampling.cpp session.cpp
+          statistics.cpp worker_process.cpp
   USES toofast_catalogue toofast_protocol)
 add_dependencies(toofast_runner toofast-opencl)
 toofast_data(ceiling.cl)

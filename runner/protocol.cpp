@@ -25,7 +25,7 @@ namespace toofast {
 TOOFAST_SERIALIZE(Field, scalar, offset)
 TOOFAST_SERIALIZE(Type, name, size, fields, is_struct)
 TOOFAST_SERIALIZE(Fill, kind, low, high, bytes, given, scale)
-TOOFAST_SERIALIZE(Buffer, name, element, count, fill)
+TOOFAST_SERIALIZE(Buffer, name, element, count, fill, zero_copy)
 TOOFAST_SERIALIZE(Source, file, defines, include_dirs, build_options)
 TOOFAST_SERIALIZE(Range, dimensions, global, local)
 TOOFAST_SERIALIZE(ValueArgument, bytes)

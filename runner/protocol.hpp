@@ -57,7 +57,7 @@ struct Run {
   unsigned rounds = 0;
 };
 /// Copies a whole buffer to or from the host's ordinary memory, and answers with `Seconds`. An
-/// upload leaves nothing of use in it.
+/// upload leaves nothing of use in it. A zero-copy buffer is mapped and unmapped instead.
 struct TimeCopy {
   size_t buffer = 0;
   bool upload = false;

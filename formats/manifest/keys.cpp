@@ -13,7 +13,7 @@ std::vector<KeyNames> joined(std::vector<KeyNames> keys, const std::vector<KeyNa
   return keys;
 }
 
-std::array<std::vector<KeyNames>, 5> all_keys() {
+std::array<std::vector<KeyNames>, 6> all_keys() {
   // clang-format off
   const std::vector<KeyNames> launch{
       {"name"}, {"source"}, {"defines", "define", "d"}, {"includes", "include", "i"},
@@ -24,12 +24,13 @@ std::array<std::vector<KeyNames>, 5> all_keys() {
       {"reference"}, {"outputs"}, {"expect"}, {"save"}, {"actual"}, {"atol"}, {"rtol"},
       {"bytes"}, {"flops"}, {"time"}, {"bandwidth"}, {"flop-rate"}, {"precision"},
       {"working-set"}, {"measures"}, {"device"}, {"peak"}, {"cache"}, {"peak-flops"},
-      {"allow"}, {"show-code"}});
+      {"allow"}, {"show-code"}, {"zero-copy"}, {"baselines", "baseline"}});
   return {joined(benchmark, {KeyNames{"benchmark", "benchmarks"}}),
           benchmark,
           joined(launch, {{"for"}, {"repeat"}, {"swap"}}),
           {{"buffer", "name"}, {"length", "prefix", "count"}, {"order"}},
-          {{"rule"}, {"line"}, {"reason"}}};
+          {{"rule"}, {"line"}, {"reason"}},
+          {KeyNames{"name"}, KeyNames{"command"}}};
   // clang-format on
 }
 

@@ -10,7 +10,7 @@
 namespace toofast {
 
 /// The kinds of table whose keys are fixed. The top of a file is a `Benchmark` with one key more.
-enum class Section : uint8_t { Top, Benchmark, Step, Output, Allowance };
+enum class Section : uint8_t { Top, Benchmark, Step, Output, Allowance, Baseline };
 
 /// A key's name, and then its other names: a flag's, or a singular.
 using KeyNames = std::vector<std::string>;

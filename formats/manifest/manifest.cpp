@@ -43,6 +43,14 @@ void take_parameters(const Entries& entries, Benchmark& benchmark) {
   take_bindings(entries.find("sweep"), "{ n = [1024, 4096] }", values_of, benchmark.sweeps);
 }
 
+/// A benchmark's own list takes the place of the default one.
+template <typename Read, typename Item>
+void take_list(const Node* list, Read read, std::vector<Item>& to) {
+  if (list == nullptr) return;
+  to.clear();
+  for (const Node& item : items_of(*list)) to.push_back(read(item));
+}
+
 OutputSetting read_output(const Node& node) {
   if (!node.is(Node::Kind::Table)) return {text_of(node)};
   const Entries entries(node, Section::Output);
@@ -71,10 +79,7 @@ void take_validation(const Entries& entries, const Folder& folder, ValidationSet
   if (const Node* actual = entries.find("actual")) to.actual = file(*actual);
   take_setting(entries.find("atol"), value_of, to.atol);
   take_setting(entries.find("rtol"), value_of, to.rtol);
-  if (const Node* outputs = entries.find("outputs")) {
-    to.outputs.clear();
-    for (const Node& item : items_of(*outputs)) to.outputs.push_back(read_output(item));
-  }
+  take_list(entries.find("outputs"), read_output, to.outputs);
 }
 
 void take_figures(const Entries& entries, Benchmark& benchmark) {
@@ -101,6 +106,18 @@ AllowanceSetting read_allowance(const Node& node) {
   return allowance;
 }
 
+BaselineSetting read_baseline(const Node& node, const Folder& folder) {
+  const Entries entries(node, Section::Baseline);
+  const Node& command = entries.require("command");
+  if (!command.is(Node::Kind::List)) refuse_type(command, R"(a list such as ["host-pi", "{n}"])");
+  if (command.children.empty()) throw InputError("{}: no program is named", command.origin);
+  BaselineSetting baseline{.folder = folder.path()};
+  for (const Node& word : command.children) baseline.command.push_back(value_of(word));
+  const Node* name = entries.find("name");
+  baseline.name = name != nullptr ? text_of(*name).text : baseline.command.front().text;
+  return baseline;
+}
+
 void take_table(const Entries& entries, const Folder& folder, Draft& draft) {
   Benchmark& benchmark = draft.benchmark;
   if (const Node* name = entries.find("name")) benchmark.name = text_of(*name).text;
@@ -114,6 +131,10 @@ void take_table(const Entries& entries, const Folder& folder, Draft& draft) {
   if (const Node* allow = entries.find("allow")) {
     for (const Node& item : items_of(*allow)) benchmark.allowances.push_back(read_allowance(item));
   }
+  take_list(entries.find("zero-copy"), text_of, benchmark.zero_copy);
+  take_list(
+      entries.find("baselines"),
+      [&folder](const Node& node) { return read_baseline(node, folder); }, benchmark.baselines);
   if (const Node* shows = entries.find("show-code")) benchmark.shows_code = flag_of(*shows);
   if (const Node* steps = entries.find("step")) draft.steps = steps;
   if (const Node* reference = entries.find("reference")) draft.reference = reference;

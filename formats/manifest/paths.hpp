@@ -11,6 +11,7 @@ class Folder {
  public:
   explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}
 
+  std::filesystem::path path() const { return path_ / "."; }
   /// For a file that is still to be written.
   Setting locate(const Setting& path) const;
   /// These refuse what does not exist.

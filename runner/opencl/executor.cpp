@@ -90,7 +90,8 @@ void Executor::create_buffer(const Buffer& buffer, uint64_t seed) {
   const size_t size = buffer.element.size;
   const uint64_t count = buffer.count.value();
   try {
-    const cl::Buffer memory(context_, CL_MEM_READ_WRITE, std::max<size_t>(count * size, 1));
+    const cl_mem_flags place = buffer.zero_copy ? CL_MEM_ALLOC_HOST_PTR : 0;
+    const cl::Buffer memory(context_, CL_MEM_READ_WRITE | place, std::max<size_t>(count * size, 1));
     const uint64_t piece = std::max<size_t>(kStagingBytes / size, 1);
     std::vector<std::byte> staging;
     for (uint64_t first = 0; first < count; first += piece) {
@@ -98,7 +99,7 @@ void Executor::create_buffer(const Buffer& buffer, uint64_t seed) {
       fill_elements(buffer, seed, first, staging);
       queue_.enqueueWriteBuffer(memory, CL_TRUE, first * size, staging.size(), staging.data());
     }
-    buffers_.push_back({memory, count * size});
+    buffers_.push_back({memory, count * size, buffer.zero_copy});
   } catch (const cl::Error& error) {
     throw InputError("the device has no room for the {} of buffer '{}' ({})",
                      format_capacity(count * size), buffer.name, error_name(error.err()));
@@ -129,8 +130,20 @@ void Executor::keep_buffer(size_t index) {
   }
 }
 
+/// The host works on the mapped memory itself, so nothing is copied unless the driver must.
+double Executor::time_mapping(const Allocation& buffer, bool upload) {
+  if (buffer.bytes == 0) return 0;
+  const cl_map_flags use = upload ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
+  const auto start = std::chrono::steady_clock::now();
+  void* mapped = queue_.enqueueMapBuffer(buffer.memory, CL_TRUE, use, 0, buffer.bytes);
+  queue_.enqueueUnmapMemObject(buffer.memory, mapped);
+  queue_.finish();
+  return seconds_since(start);
+}
+
 double Executor::time_copy(size_t index, bool upload) {
   const Allocation& buffer = buffers_.at(index);
+  if (buffer.zero_copy) return time_mapping(buffer, upload);
   std::vector<std::byte> host(std::min(buffer.bytes, kCopyPieceBytes));
   const auto start = std::chrono::steady_clock::now();
   for (size_t done = 0; done < buffer.bytes; done += host.size()) {

@@ -39,9 +39,11 @@ class Executor {
   struct Allocation {
     cl::Buffer memory;
     size_t bytes;  ///< may be 0, which `memory` may not
+    bool zero_copy;
     std::optional<cl::Buffer> kept;
   };
 
+  double time_mapping(const Allocation& buffer, bool upload);
   void set_arguments(cl::Kernel& kernel, const Launch& launch);
   void check_fit(const cl::Kernel& kernel, const Launch& launch) const;
 

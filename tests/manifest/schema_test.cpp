@@ -14,7 +14,8 @@ TEST(ManifestSchema, HasTheKeysOfTheReader) {
                                               {Section::Benchmark, "/definitions/benchmark"},
                                               {Section::Step, "/definitions/step"},
                                               {Section::Output, "/definitions/output"},
-                                              {Section::Allowance, "/definitions/allowance"}};
+                                              {Section::Allowance, "/definitions/allowance"},
+                                              {Section::Baseline, "/definitions/baseline"}};
   for (const auto& [section, place] : places) {
     std::set<std::string> published;
     for (const auto& key : schema.at(nlohmann::json::json_pointer(place + "/properties")).items()) {
