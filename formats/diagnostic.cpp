@@ -20,32 +20,6 @@ constexpr size_t kLongestExcerpt = 120;
 constexpr size_t kLeadIn = 30;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-struct Excerpt {
-  std::string text;
-  size_t indent = 0;  ///< columns before the carets
-  size_t carets = 0;
-};
-
-Excerpt excerpt_of(std::string_view line, unsigned column) {
-  const size_t start = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-  Span span = column > 0
-                  ? access_span(line, std::max<size_t>(column - 1, start))
-                  : Span{std::min(line.find_first_not_of(" \t", start), line.size()), line.size()};
-  const auto whole_character = [&](size_t at) {
-    while (at < line.size() && (line[at] & 0xC0) == 0x80) at++;
-    return std::min(at, line.size());
-  };
-  const bool cut_front = span.end > kLongestExcerpt && span.begin > start + kLeadIn;
-  const size_t from = cut_front ? whole_character(span.begin - kLeadIn) : start;
-  const size_t to = whole_character(from + kLongestExcerpt);
-  span.begin = std::clamp(span.begin, from, to);
-  span.end = std::clamp(span.end, span.begin, to);
-  const std::string_view front = cut_front ? "..." : "";
-  return {fmt::format("{}{}{}", front, line.substr(from, to - from), to < line.size() ? "..." : ""),
-          front.size() + columns_of(line.substr(from, span.begin - from)),
-          std::max<size_t>(columns_of(line.substr(span.begin, span.end - span.begin)), 1)};
-}
-
 void write_labels(const std::vector<Label>& labels, size_t gutter, Ink ink, Pen& pen) {
   const auto margin = [&](const std::string& number) -> Pen& {
     return pen.write(fmt::format("{:>{}} |", number, gutter), Ink::Blue).spaces(1);
@@ -88,6 +62,26 @@ Ink ink_of(const Finding& finding) {
 }
 
 }  // namespace
+
+Excerpt excerpt_of(std::string_view line, unsigned column) {
+  const size_t start = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  Span span = column > 0
+                  ? access_span(line, std::max<size_t>(column - 1, start))
+                  : Span{std::min(line.find_first_not_of(" \t", start), line.size()), line.size()};
+  const auto whole_character = [&](size_t at) {
+    while (at < line.size() && (line[at] & 0xC0) == 0x80) at++;
+    return std::min(at, line.size());
+  };
+  const bool cut_front = span.end > kLongestExcerpt && span.begin > start + kLeadIn;
+  const size_t from = cut_front ? whole_character(span.begin - kLeadIn) : start;
+  const size_t to = whole_character(from + kLongestExcerpt);
+  span.begin = std::clamp(span.begin, from, to);
+  span.end = std::clamp(span.end, span.begin, to);
+  const std::string_view front = cut_front ? "..." : "";
+  return {fmt::format("{}{}{}", front, line.substr(from, to - from), to < line.size() ? "..." : ""),
+          front.size() + columns_of(line.substr(from, span.begin - from)),
+          std::max<size_t>(columns_of(line.substr(span.begin, span.end - span.begin)), 1)};
+}
 
 std::optional<std::string> source_line(const Location& where) {
   std::error_code error;

@@ -8,6 +8,14 @@
 
 namespace toofast {
 
+struct Excerpt {
+  std::string text;
+  size_t indent = 0;  ///< columns before the carets
+  size_t carets = 0;
+};
+
+/// A line, cut to fit, and where in it the access at `column` lies.
+Excerpt excerpt_of(std::string_view line, unsigned column);
 /// Empty where the file cannot be read or has no such line.
 std::optional<std::string> source_line(const Location& where);
 /// "file:line:column", as far as these are known.

@@ -166,6 +166,22 @@ void layout(auto& io, Baseline& baseline) {
   layout_known(io, baseline.seconds, [&](std::optional<double>& known) { io("seconds", known); });
 }
 
+void layout(auto& io, AddressRun& run) {
+  io("turn", run.turn);
+  io("first_item", run.first_item);
+  io("items", run.items);
+  io("offset", run.offset);
+  io("stride", run.stride);
+}
+
+void layout(auto& io, AddressPattern& pattern) {
+  layout(io, pattern.where);
+  io("buffer", pattern.buffer);
+  io("direction", pattern.direction);
+  io("width", pattern.width);
+  io("runs", pattern.runs);
+}
+
 void layout_traffic(auto& io, Result& result) {
   io.derived("claimed_bytes", result.claim.bytes);
   io.member("requested_bytes", result.traffic, &Traffic::requested);
@@ -222,6 +238,7 @@ void layout(auto& io, Result& result) {
   io("gate_allowances", result.gate_allowances);
   io("error", result.error);
   io("baselines", result.baselines);
+  io("addresses", result.addresses);
 }
 
 void layout(auto& io, Standing& standing) {

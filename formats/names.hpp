@@ -30,6 +30,7 @@ constexpr std::array<std::string_view, 3> spellings(Oracle) {
 constexpr std::array<std::string_view, 4> spellings(Precision) {
   return {"fp16", "fp32", "fp64", "tensor"};
 }
+constexpr std::array<std::string_view, 2> spellings(Direction) { return {"load", "store"}; }
 constexpr std::array<std::string_view, 2> spellings(Roof) { return {"memory", "compute"}; }
 constexpr std::array<std::string_view, 5> spellings(Change::Kind) {
   return {"removed", "added", "worse", "better", "unchanged"};

@@ -33,6 +33,7 @@ constexpr std::array kFormats{
     digested<sarif_report>("sarif", ".sarif"),
     digested<junit_report>("junit", ".xml"),
     digested<markdown_report>("markdown", ".md"),
+    FormatEntry{"html", ".html", html_report, html_changes},
 };
 
 std::optional<Format> find_format(const char* FormatEntry::* key, const std::string& wanted) {

@@ -14,10 +14,12 @@ namespace toofast {
 std::string text_report(std::span<const Result> results, bool colour);
 std::string json_report(std::span<const Result> results, bool colour);
 std::string csv_report(std::span<const Result> results, bool colour);
+std::string html_report(std::span<const Result> results, bool colour);
 
 std::string text_changes(const Changes& changes, bool colour);
 std::string json_changes(const Changes& changes, bool colour);
 std::string csv_changes(const Changes& changes, bool colour);
+std::string html_changes(const Changes& changes, bool colour);
 
 std::string sarif_report(const Digest& digest);
 std::string junit_report(const Digest& digest);

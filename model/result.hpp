@@ -55,6 +55,24 @@ struct SweepPoint {
   std::vector<std::string> remarks;  ///< what changes at this step
 };
 
+/// Neighbouring work-items whose addresses rise in even steps.
+struct AddressRun {
+  uint32_t turn = 0;  ///< how often each of them has made this access before
+  uint32_t first_item = 0;
+  uint32_t items = 0;
+  uint64_t offset = 0;  ///< of the first one's access, in bytes from the buffer's start
+  uint64_t stride = 0;
+};
+
+/// The addresses that the first work-items use at one place in the source.
+struct AddressPattern {
+  Location where;
+  std::string buffer;
+  Direction direction = Direction::Load;
+  uint32_t width = 0;
+  std::vector<AddressRun> runs;
+};
+
 /// The judgement of one benchmark: all that a report shows, and all that its JSON form keeps.
 struct Result {
   std::string name;
@@ -85,6 +103,7 @@ struct Result {
   /// Why the benchmark could not be run at all. The verdict is then `Unknown`.
   std::optional<std::string> error;
   std::vector<Baseline> baselines;
+  std::vector<AddressPattern> addresses;
 };
 
 }  // namespace toofast

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/rules/address_patterns.hpp"
 #include "analyzer/rules/allowances.hpp"
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/flop_limit.hpp"
@@ -201,6 +202,9 @@ Result judge(const Evidence& evidence) {
     result.verdict = std::min(result.verdict, Verdict::Unknown);
   }
   settle_allowances(evidence, result);
+  if (const Trace* trace = counted_trace(evidence)) {
+    result.addresses = address_patterns(*trace, result.findings);
+  }
   std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
     return std::pair(finding.allowed.has_value(), finding.severity);
   });

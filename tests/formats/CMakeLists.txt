@@ -1,6 +1,6 @@
 toofast_test(formats
   SOURCES ci_test.cpp compared_test.cpp npy_test.cpp json_test.cpp report_test.cpp sweep_test.cpp
-          text_test.cpp
+          html_test.cpp text_test.cpp
   USES toofast_formats)
 
 # Debian's modules belong to its own interpreter.
@@ -8,3 +8,7 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME ReportSchema.DescribesRealReports
          COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/schema_test.py
                  ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR}/toofast)
+add_test(NAME HtmlReport.LoadsInChromium
+         COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/browser_test.py
+                 ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR}/toofast)
+set_tests_properties(HtmlReport.LoadsInChromium PROPERTIES SKIP_RETURN_CODE 77)

@@ -7,12 +7,12 @@ TEST(ReportFormat, IsChosenByNameOrExtensionInAnyCase) {
   EXPECT_EQ(format_named("JSON"), Format::Json);
   EXPECT_EQ(format_for("out/Report.Json"), Format::Json);
   EXPECT_EQ(format_for("/dev/stdout"), Format::Text);
-  EXPECT_EQ(
-      complaint_of([] { format_named("yaml"); }),
-      "'yaml' is not a report format; the formats are text, json, csv, sarif, junit, markdown");
+  EXPECT_EQ(complaint_of([] { format_named("yaml"); }),
+            "'yaml' is not a report format; the formats are text, json, csv, sarif, junit, "
+            "markdown, html");
   EXPECT_EQ(complaint_of([] { format_for("r.yaml"); }),
             "r.yaml: the extension names no report format; give --format, or use one of .txt, "
-            ".json, .csv, .sarif, .xml, .md");
+            ".json, .csv, .sarif, .xml, .md, .html");
 }
 
 using WriteFile = InFolder;
