@@ -1,116 +1,229 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "tests/cli/toofast_process.hpp"
 
+// The rules, their pages and their examples must agree.
 namespace toofast {
 namespace {
 
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
 struct Pitfall {
-  std::string rule;
-  std::string finding;  ///< "SEVERITY" or "SEVERITY:LINE"
-  std::string verdict;
-  std::string guilty_flags;
-  std::string repaired_flags = guilty_flags;
+  std::string severity;
+  std::string verdict;  ///< empty for a rule of `compare`
+  int line = 0;         ///< 0: the finding is about no line
 };
 
-// A small invented device keeps the launches short.
-const std::vector<Pitfall> kPitfalls{
-    {"impossible-bandwidth", "error", "impossible", "--bytes 320KiB --time 1us",
-     "--bytes 320KiB --time 12us"},
-    {"uniform-load", "error:6", "misleading", "--bytes 1MiB --time 20us"},
-    {"hoisted-load", "error:6", "misleading", "--arg passes=16 --bytes 1MiB --time 20us"},
-    {"dead-load", "error:6", "misleading", "--bytes 320KiB --time 20us"},
-    {"dead-store", "error:5", "misleading", "--bytes 256KiB --time 20us"},
-    {"cache-reuse", "error:6", "misleading", "--bytes 576KiB --time 20us"},
-    {"cache-resident", "error", "misleading", "--global 1024 --bytes 8KiB --time 20us",
-     "--global 1024 --bytes 128KiB --time 20us"},
-    {"miscounted-bytes", "error", "misleading", "--bytes 128KiB --time 20us"},
-    {"strided-access", "note:8", "plausible", "--bytes 128KiB --time 20us"},
-    {"narrow-access", "note:4", "plausible", "--global 65536 --bytes 128KiB --time 20us",
-     "--global 4096 --bytes 128KiB --time 20us"},
-    {"miscounted-flops", "error", "misleading", "--flops 32768"},
-    {"removed-arithmetic", "error:7", "misleading", "--flops 1048576"},
-    {"constant-output", "note:4", "plausible", "--bytes 128KiB --time 20us"},
-    {"out-of-bounds", "error:4", "wrong", "--buffer in=16384"},
-    {"data-race", "error:3", "wrong", "--buffer counts=16:zero"},
-    {"barrier-divergence", "error:7", "wrong", "--local 64 --arg n=1000"},
-    {"uninitialized-read", "error:5", "wrong", "--local 64"},
-    {"kernel-timeout", "error:4", "wrong", "--buffer words=16384:iota"},
-    {"wrong-output", "error:5", "wrong", "--reference reference"},
-    {"unwritten-output", "error:4", "wrong", "--reference reference --arg n=1003"},
-    {"modified-input", "error:4", "wrong", "--reference reference"},
-    {"weak-check", "error", "misleading", "--reference reference --atol 0.01",
-     "--reference reference"},
+/// Keeps the bytes of its pointers out of the names that CTest gives the tests.
+std::ostream& operator<<(std::ostream& out, const Pitfall& pitfall) {
+  return out << pitfall.severity;
+}
+
+const std::map<std::string, Pitfall> kPitfalls{
+    {"barrier-divergence", {"error", "WRONG", 7}},
+    {"cache-resident", {"error", "MISLEADING"}},
+    {"cache-reuse", {"error", "MISLEADING", 6}},
+    {"compressible-data", {"warning", "PLAUSIBLE"}},
+    {"constant-output", {"note", "PLAUSIBLE", 4}},
+    {"data-race", {"error", "WRONG", 3}},
+    {"dead-load", {"error", "MISLEADING", 6}},
+    {"dead-store", {"error", "MISLEADING", 5}},
+    {"hoisted-load", {"error", "MISLEADING", 6}},
+    {"impossible-bandwidth", {"error", "IMPOSSIBLE"}},
+    {"impossible-flops", {"error", "IMPOSSIBLE"}},
+    {"impossible-time", {"error", "IMPOSSIBLE"}},
+    {"kernel-timeout", {"error", "WRONG", 4}},
+    {"launch-bound", {"warning", "PLAUSIBLE"}},
+    {"miscounted-bytes", {"error", "MISLEADING"}},
+    {"miscounted-flops", {"error", "MISLEADING"}},
+    {"modified-input", {"error", "WRONG", 4}},
+    {"narrow-access", {"note", "PLAUSIBLE", 4}},
+    {"out-of-bounds", {"error", "WRONG", 4}},
+    {"regression", {"error", "", 15}},
+    {"removed-arithmetic", {"error", "MISLEADING", 7}},
+    {"strided-access", {"note", "PLAUSIBLE", 8}},
+    {"suspicious-speedup", {"error", ""}},
+    {"uniform-load", {"error", "MISLEADING", 6}},
+    {"uninitialized-read", {"error", "WRONG", 5}},
+    {"unused-allowance", {"warning", "PLAUSIBLE"}},
+    {"unwritten-output", {"error", "WRONG", 4}},
+    {"weak-check", {"error", "MISLEADING"}},
+    {"wrong-output", {"error", "WRONG", 5}},
 };
 
-class Pitfalls : public ToofastProcess, public testing::WithParamInterface<size_t> {
+// No kernel shows these on every machine.
+const std::set<std::string> kNeedADevice{"failed-launch",     "kernel-crash",   "noisy-timing",
+                                         "throttled",         "timer-mismatch", "trace-mismatch",
+                                         "transfer-dominated"};
+
+std::vector<std::string> lines_in(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::vector<std::string> code_blocks(const std::string& page, const std::string& language) {
+  const std::string fence = "```" + language + "\n";
+  std::vector<std::string> blocks;
+  for (size_t at = page.find(fence); at != page.npos; at = page.find(fence, at)) {
+    at += fence.size();
+    blocks.push_back(page.substr(at, page.find("```", at) - at));
+  }
+  return blocks;
+}
+
+class Gallery : public ToofastProcess {
  protected:
-  nlohmann::json check(const std::string& rule, const std::string& kernel,
-                       const std::string& flags) const {
-    const std::string size = flags.starts_with("--global") ? " " : " --global 16384 ";
-    const Finished finished =
-        toofast("check '" TOOFAST_SOURCE_DIR "/kernels/pitfalls/" + rule + ".cl' --kernel " +
-                kernel + " --peak 100GB/s --cache 16KiB --format json" + size + flags);
-    EXPECT_LE(finished.status, 1) << finished.err;
-    return finished.result();
+  std::string source_file(const std::string& name) const {
+    return read(TOOFAST_SOURCE_DIR "/" + name);
   }
 
-  static std::vector<std::string> findings_in(const nlohmann::json& result) {
-    std::vector<std::string> found;
-    for (const nlohmann::json& finding : result.at("findings")) {
-      const nlohmann::json& line = finding.at("line");
-      found.push_back(finding.value("rule", "") + " " + finding.value("severity", "") +
-                      (line.is_null() ? "" : ":" + line.dump()));
+  std::vector<std::string> listed_rules() const {
+    std::vector<std::string> rules;
+    for (const std::string& line : lines_in(toofast("explain").out)) {
+      if (line.empty()) break;
+      EXPECT_TRUE(line.ends_with('.')) << "no summary: " << line;
+      rules.push_back(line.substr(0, line.find(' ')));
     }
-    return found;
+    return rules;
   }
 };
+
+TEST_F(Gallery, EveryRuleHasAnExampleOrNeedsADevice) {
+  std::set<std::string> covered = kNeedADevice;
+  for (const auto& [rule, pitfall] : kPitfalls) covered.insert(rule);
+  EXPECT_THAT(listed_rules(), testing::UnorderedElementsAreArray(covered));
+}
+
+TEST_F(Gallery, EveryRuleHasAPageWithTheSameHeadings) {
+  const std::string index = source_file("docs/rules.md");
+  for (const std::string& rule : listed_rules()) {
+    std::vector<std::string> headings = lines_in(source_file("docs/rules/" + rule + ".md"));
+    std::erase_if(headings, [](const std::string& line) { return !line.starts_with('#'); });
+    EXPECT_THAT(headings, ElementsAre("# " + rule, "## What it is", "## An example",
+                                      "## Why it happens", "## The repair", "## When to allow it"));
+    EXPECT_THAT(index, HasSubstr("(rules/" + rule + ".md)"));
+  }
+}
+
+TEST_F(Gallery, PagesShowTheCodeThatRuns) {
+  for (const auto& [rule, pitfall] : kPitfalls) {
+    SCOPED_TRACE(rule);
+    const std::string page = source_file("docs/rules/" + rule + ".md");
+    const std::vector<std::string> kernels = code_blocks(page, "c");
+    const std::vector<std::string> settings = code_blocks(page, "toml");
+    EXPECT_GE(kernels.size() + settings.size(), 2) << "the example and its repair";
+    const std::string stem = "kernels/pitfalls/" + rule;
+    for (const auto& code : kernels) EXPECT_THAT(source_file(stem + ".cl"), HasSubstr(code));
+    for (const auto& code : settings) EXPECT_THAT(source_file(stem + ".toml"), HasSubstr(code));
+  }
+}
+
+TEST_F(Gallery, PassesAGateAsItStands) {
+  const Finished finished = toofast("check '" TOOFAST_SOURCE_DIR "/kernels/pitfalls'");
+  EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
+}
+
+TEST_F(Gallery, APageIsPlainTextOnATerminal) {
+  EXPECT_EQ(toofast("explain dead-store").out, R"page(dead-store
+
+What it is
+
+  A store is overwritten or changes nothing, so the optimizer removes it, and the benchmark
+  still counts it. It is an error where it explains
+  a gap in the bytes (docs/rules.md).
+
+An example
+
+  Four stores are counted for each work-item, and one is executed.
+
+      // Each store hides the one before, so only the last reaches memory.
+      kernel void guilty(global uint *hashes) {
+        uint id = get_global_id(0);
+        for (uint round = 0; round < 4; round++)
+          hashes[id] = (id + round) * 2654435761u;
+      }
+
+Why it happens
+
+  Without a barrier or an atomic, no other work-item is entitled to see the values in
+  between. The compiler may therefore keep only the last store to an address. It also drops
+  a store of the value that it has just loaded from there.
+
+The repair
+
+  Give each counted store an address of its own.
+
+      // Each round has a row of its own.
+      kernel void repaired(global uint *hashes) {
+        uint id = get_global_id(0), size = get_global_size(0);
+        for (uint round = 0; round < 4; round++)
+          hashes[round * size + id] = (id + round) * 2654435761u;
+      }
+
+When to allow it
+
+  Hardly ever. If the kernel is as it should be, count each element once.
+
+`toofast explain dead-store --run` runs the example and its repair.
+)page");
+}
+
+TEST_F(Gallery, SaysWhereARuleNeedsADevice) {
+  const Finished finished = toofast("explain throttled --run");
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_EQ(finished.out,
+            "`throttled` depends on a device and its driver, so it has no example that runs "
+            "without one.\n`toofast explain throttled` describes a case.\n");
+}
+
+TEST_F(Gallery, AMistypedRuleGetsTheNearestName) {
+  const Finished finished = toofast("explain hoisted_lod");
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_EQ(finished.err,
+            "toofast: error: there is no rule 'hoisted_lod'; did you mean 'hoisted-load'?\n");
+}
+
+class Pitfalls : public ToofastProcess,
+                 public testing::WithParamInterface<std::pair<const std::string, Pitfall>> {};
 
 TEST_P(Pitfalls, GuiltyIsAccusedAndItsTwinIsNot) {
-  const Pitfall& pitfall = kPitfalls[GetParam()];
-  const nlohmann::json guilty = check(pitfall.rule, "guilty", pitfall.guilty_flags);
-  EXPECT_EQ(guilty.at("verdict"), pitfall.verdict);
-  EXPECT_THAT(findings_in(guilty), testing::Contains(pitfall.rule + " " + pitfall.finding));
+  const auto& [rule, pitfall] = GetParam();
+  const Finished finished = toofast("explain " + rule + " --run");
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  const size_t repair = finished.out.find("== The repair ==");
+  ASSERT_NE(repair, std::string::npos);
+  const std::string guilty = finished.out.substr(0, repair);
+  const std::string repaired = finished.out.substr(repair);
 
-  const nlohmann::json repaired = check(pitfall.rule, "repaired", pitfall.repaired_flags);
-  EXPECT_EQ(repaired.at("verdict"), "plausible");
-  // Without a claim, a twin may have notes on its traffic, as any stencil or histogram does.
-  std::vector<std::string> left = findings_in(repaired);
-  if (!repaired.at("claim").at("bytes").is_number()) {
-    std::erase_if(left, [](const std::string& found) { return found.find(" note") != found.npos; });
+  const std::string headline = pitfall.severity + "[" + rule + "]";
+  ASSERT_THAT(guilty, HasSubstr(headline));
+  if (pitfall.line > 0) {
+    const std::string place = lines_in(guilty.substr(guilty.find(headline))).at(1);
+    EXPECT_THAT(place, HasSubstr(rule + ".cl:" + std::to_string(pitfall.line)));
   }
-  EXPECT_THAT(left, testing::IsEmpty());
+  if (!pitfall.verdict.empty()) {
+    EXPECT_THAT(guilty, HasSubstr(": " + pitfall.verdict));
+    EXPECT_THAT(repaired, HasSubstr(": PLAUSIBLE"));
+  }
+  EXPECT_THAT(repaired, Not(testing::AnyOf(HasSubstr("[" + rule + "]"), HasSubstr("error["),
+                                           HasSubstr("warning["))));
 }
 
-INSTANTIATE_TEST_SUITE_P(Gallery, Pitfalls, testing::Range<size_t>(0, kPitfalls.size()),
-                         [](const auto& info) {
-                           std::string name = kPitfalls[info.param].rule;
-                           std::ranges::replace(name, '-', '_');
-                           return name;
-                         });
-
-// The fault is in the data, not in the kernel.
-TEST_F(Pitfalls, CompressibleDataAccusesTheFill) {
-  const auto copy_filled = [&](const std::string& fill) {
-    return findings_in(check("cache-resident", "repaired",
-                             "--global 1024 --bytes 128KiB --time 20us --buffer 0=16384:" + fill));
-  };
-  EXPECT_THAT(copy_filled("iota"), testing::ElementsAre("compressible-data warning"));
-  EXPECT_THAT(copy_filled("random"), testing::IsEmpty());
-}
-
-// No kernel causes this one: the fault is in the host's clock.
-TEST_F(Pitfalls, ImpossibleTimeAccusesTheClockOfAnHonestKernel) {
-  const auto copy_in = [&](const std::string& time) {
-    return findings_in(check("cache-resident", "repaired", "--time " + time));
-  };
-  EXPECT_THAT(copy_in("12us"), testing::ElementsAre("impossible-time error"));
-  EXPECT_THAT(copy_in("25us"), testing::IsEmpty());
-}
+INSTANTIATE_TEST_SUITE_P(Gallery, Pitfalls, testing::ValuesIn(kPitfalls), [](const auto& info) {
+  std::string name = info.param.first;
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
 
 }  // namespace
 }  // namespace toofast
