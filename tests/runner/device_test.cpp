@@ -64,6 +64,17 @@ TEST_F(OnDevice, TimesColdSamplesTheEmptyLaunchAndCopies) {
   EXPECT_GT(timing.transfers.value().download_seconds, 0);
 }
 
+TEST_F(OnDevice, AZeroCopyBufferIsMappedInPlaceOfCopied) {
+  Plan plan = plan_of(kIncrement);
+  plan.buffers[0].zero_copy = true;
+  const Outcome outcome =
+      Device("").time(plan, kAmpleSeconds, {}, {.uploaded = {0}, .downloaded = {0}});
+  const Copies transfers = std::get<Timing>(outcome).transfers.value();
+  EXPECT_EQ(transfers.download_bytes, 256);
+  EXPECT_GT(transfers.upload_seconds, 0);
+  EXPECT_GT(transfers.download_seconds, 0);
+}
+
 TEST_F(OnDevice, ACacheTooLargeToEmptyOnlyCostsTheColdSamples) {
   const Outcome outcome =
       Device("").time(plan_of(kIncrement), kAmpleSeconds, {}, {.cache_bytes = 1e15});
