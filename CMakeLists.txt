@@ -26,6 +26,12 @@ add_subdirectory(formats/manifest)
 add_subdirectory(cli)
 add_subdirectory(kernels/studies)
 
+# toml++ asserts on a header such as `[=]`, just before it would report the error. Its users share
+# one copy of the parser after linking, so all must agree.
+foreach(user toofast_catalogue toofast_manifest)
+  target_compile_options(${user} PRIVATE "-DTOML_ASSERT(condition)=static_cast<void>(0)")
+endforeach()
+
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -26,6 +26,13 @@ class SuiteCommand : public ToofastProcess {
   }
 };
 
+TEST_F(SuiteCommand, RefusesAHeaderThatStartsWithNoKey) {
+  write("bad.toml", "[=]\n");
+  const Finished finished = toofast("check bad.toml");
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.err, testing::HasSubstr("bad.toml:1: this is not valid TOML"));
+}
+
 TEST_F(SuiteCommand, FiltersAndShardsUnderStableNames) {
   using testing::ElementsAre;
   EXPECT_THAT(names_in(toofast("check all --shard 1/2 --format json")),
