@@ -15,11 +15,11 @@ constexpr uint64_t kDrawnLine = 64;
 constexpr uint64_t kWindowGrowth = 4;
 // More lines than this would blur into a wash.
 constexpr uint64_t kMostDrawnLines = 64;
-// The map within a picture of 300 by 170.
+// The map within a picture of 300 by 266.
 constexpr double kMapLeft = 22;
 constexpr double kMapWidth = 274;
 constexpr double kMapTop = 4;
-constexpr double kMapHeight = 144;
+constexpr double kMapHeight = 240;
 
 struct Touch {
   uint32_t item;
@@ -61,10 +61,15 @@ std::string describe_turn(const Touches& touches, uint32_t width) {
     const Window own = Window{}.with({touch}, width);
     for (uint64_t line = own.begin; line < own.end; line += kDrawnLine) lines.insert(line);
   }
-  return fmt::format("At first {} work-item{} {} in {} line{} of 64 bytes.", touches.size(),
-                     touches.size() == 1 ? " touches" : "s touch",
-                     format_bytes(offsets.size() * width), lines.size(),
-                     lines.size() == 1 ? "" : "s");
+  uint64_t bytes = 0;
+  uint64_t end = 0;
+  for (const uint64_t offset : offsets) {  // neighbours may overlap
+    bytes += offset + width - std::max(offset, end);
+    end = offset + width;
+  }
+  return fmt::format("At first, {} work-item{} {} in {} line{} of 64 bytes.", touches.size(),
+                     touches.size() == 1 ? " touches" : "s touch", format_bytes(bytes),
+                     lines.size(), lines.size() == 1 ? "" : "s");
 }
 
 Markup draw_map(const std::vector<Touches>& turns, Window window, uint32_t width) {
@@ -92,7 +97,7 @@ Markup draw_map(const std::vector<Touches>& turns, Window window, uint32_t width
   }
   const double bottom = kMapTop + kMapHeight;
   return html(
-      "<svg viewBox='0 0 300 170' role='img' aria-label='addresses by work-item'>{0}"
+      "<svg viewBox='0 0 300 266' role='img' aria-label='addresses by work-item'>{0}"
       "<text class='end' x='{1}' y='12'>0</text><text class='end' x='{1}' y='{2}'>{3}</text>"
       "<text class='start' x='{4}' y='{5}'>byte {6}</text>"
       "<text class='end' x='{7}' y='{5}'>{8}</text></svg>",

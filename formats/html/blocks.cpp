@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "formats/diagnostic.hpp"
 #include "formats/html/parts.hpp"
 #include "formats/names.hpp"
@@ -7,6 +5,19 @@
 
 namespace toofast {
 namespace {
+
+/// What stands between two backticks is code.
+Markup html_prose(std::string_view text) {
+  Markup prose;
+  while (true) {
+    const size_t open = text.find('`');
+    const size_t close = open == std::string_view::npos ? open : text.find('`', open + 1);
+    if (close == std::string_view::npos) return prose += html("{}", text);
+    prose +=
+        html("{}<code>{}</code>", text.substr(0, open), text.substr(open + 1, close - open - 1));
+    text.remove_prefix(close + 1);
+  }
+}
 
 Markup html_label(const Label& label) {
   const std::string place = describe_place(label.where);
@@ -21,7 +32,7 @@ Markup html_finding(const Finding& finding) {
   Markup body;
   for (const Label& label : finding.labels) body += html_label(label);
   const auto footer = [&](std::string_view kind, std::string_view text) {
-    if (!text.empty()) body += html("<p><b>{}</b> {}</p>", kind, text);
+    if (!text.empty()) body += html("<p><b>{}</b> {}</p>", kind, html_prose(text));
   };
   for (const std::string& note : finding.notes) footer("note", note);
   footer("help", finding.help);
@@ -32,9 +43,9 @@ Markup html_finding(const Finding& finding) {
     if (!listing.empty()) body += html("<pre>{}</pre>", listing);
   }
   footer("allowed", finding.allowed.value_or(""));
-  return html("<div class='finding {}'><h4><code>{}{}[{}]</code> {}</h4>{}</div>\n",
+  return html("<div class='finding {}'><h4><code class='rule'>{}{}[{}]</code> {}</h4>{}</div>\n",
               tone_of(finding), finding.allowed ? "allowed " : "", spell(finding.severity),
-              finding.rule, finding.message, body);
+              finding.rule, html_prose(finding.message), body);
 }
 
 }  // namespace

@@ -127,14 +127,17 @@ std::string classes_of(const Series& series) {
 }
 
 Markup draw_series(const Chart& chart, const Series& series, const Ruler& x, const Ruler& y) {
+  // A ring still shows around a dot at the same place.
+  const int radius =
+      (series.points.size() == 1 ? 4 : 2) + (series.style == Series::Style::Dashed ? 2 : 0);
   Markup corners;
   Markup dots;
   for (const Point& point : series.points) {
     corners += html("{:.1f},{:.1f} ", x.place(point.x), y.place(point.y));
     if (series.style == Series::Style::Roof) continue;
     dots += html("<circle cx='{:.1f}' cy='{:.1f}' r='{}'><title>{}: {} at {}</title></circle>",
-                 x.place(point.x), y.place(point.y), series.points.size() == 1 ? 5 : 3, series.name,
-                 chart.y.format(point.y), chart.x.format(point.x));
+                 x.place(point.x), y.place(point.y), radius, series.name, chart.y.format(point.y),
+                 chart.x.format(point.x));
   }
   return html("<g class='series {}'><polyline points='{}'/>{}</g>\n", classes_of(series), corners,
               dots);
@@ -158,7 +161,7 @@ Markup draw_chart(Chart chart) {
   Markup curves;
   Markup legend;
   for (const Series& series : chart.series) {
-    curves += draw_series(chart, series, x, y);
+    curves = draw_series(chart, series, x, y) += curves;  // the first on top
     legend += html("<span class='key {}'>{}</span> ", classes_of(series), series.name);
   }
   return html(

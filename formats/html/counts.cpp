@@ -11,7 +11,8 @@ struct CountBar {
   const char* meaning;
   std::string amount;
   std::optional<double> rate;
-  double length;  ///< the rate, or without a time the amount
+  double length;          ///< the rate, or without a time the amount
+  bool is_claim = false;  ///< the others may honestly pass the limit, served by a cache
 };
 
 struct Unit {
@@ -26,7 +27,7 @@ void add_claimed(std::optional<uint64_t> amount, std::optional<double> rate, con
                  std::vector<CountBar>& bars) {
   if (!amount && !rate) return;
   bars.push_back({"claimed", "by the benchmark", amount ? unit.amount(*amount) : "", rate,
-                  rate.value_or(amount.value_or(0))});
+                  rate.value_or(amount.value_or(0)), true});
 }
 
 /// Amounts cannot share a scale with a claimed rate that has no time; they then get no bar.
@@ -48,12 +49,13 @@ Markup draw_bars(const std::vector<CountBar>& bars, std::optional<Limit> limit, 
       limit ? html("<u style='left:{:.2f}%'></u>", percent(limit->value)) : Markup{};
   Markup rows;
   for (const CountBar& bar : bars) {
-    const bool over = limit && bar.length > limit->value;
+    const bool accused = bar.is_claim && limit && bar.length > limit->value;
+    const char* tone = bar.is_claim || &bar == &bars.back() ? "info" : "pale";
     rows += html(
         "<div><b>{}</b> <small>{}</small></div><div class='number'>{}</div>"
         "<div class='track'><i class='{}' style='width:{:.2f}%'></i>{}</div>"
         "<div class='number'><b>{}</b></div>\n",
-        bar.name, bar.meaning, bar.amount, over ? "bad" : "info", percent(bar.length), mark,
+        bar.name, bar.meaning, bar.amount, accused ? "bad" : tone, percent(bar.length), mark,
         bar.rate ? unit.rate(*bar.rate) : "");
   }
   if (limit) {

@@ -10,7 +10,7 @@ namespace toofast {
 namespace {
 
 // The roof runs on by this factor past the points and the ridge, so that its shape shows.
-constexpr double kRoofOverhang = 5;
+constexpr double kRoofOverhang = 10;
 
 /// Where the benchmark believes itself to be. The trace supplies what it does not claim.
 std::optional<Point> claimed_point(const Result& result) {

@@ -68,6 +68,7 @@ Markup file_listing(const Result& result, const std::string& file, const FileNot
   for (const unsigned number : lines_to_show(notes)) {
     const std::optional<std::string> text = source_line({file, number});
     if (!text && !notes.contains(number)) continue;
+    if (text == "" && number > notes.rbegin()->first) break;  // the next function follows
     if (previous > 0 && number > previous + 1) rows += html("<tr><th>⋮</th></tr>\n");
     previous = number;
     const LineNote note = notes.contains(number) ? notes.at(number) : LineNote{};

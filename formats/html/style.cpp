@@ -3,8 +3,7 @@
 namespace toofast {
 
 // A tone (.bad, .good, .s0 and so on) sets --tone, and each shape takes its colour from that.
-Markup html_style() {
-  return {R"css(
+constexpr const char* kStyleSheet = R"css(
 :root { color-scheme: light; --page: #f3f4f7; --card: #fff; --well: #f5f6f9; --rule: #dfe2e9;
   --ink: #1a1f2b; --soft: #5c6577; --red: #cc2936; --amber: #a86200; --green: #17794a;
   --blue: #2563d9; --teal: #0b8a8a; --violet: #8347d1; --pink: #c2388a; --tone: var(--soft);
@@ -45,12 +44,16 @@ header .badge { padding: 5px 16px; font-size: 14px; }
   align-items: center; }
 .track { position: relative; height: 28px; padding: 5px 0; }
 .track i { display: block; height: 100%; border-radius: 3px; background: var(--tone); }
-.track .plain { opacity: .45; }
+.track .pale { --tone: var(--blue); }
+.track :is(.plain, .pale) { opacity: .45; }
 .track u { position: absolute; top: 0; bottom: 0; border-left: 2px solid var(--ink); }
 .finding { margin-top: 10px; padding: 1px 0 1px 14px; border-left: 3px solid var(--tone); }
-.finding h4 code, .finding pre b { color: var(--tone); font-weight: 700; }
+.finding .rule, .finding pre b { color: var(--tone); font-weight: 700; }
 .finding pre { margin: 6px 0; overflow-x: auto; white-space: pre; }
-.finding p { color: var(--soft); } .finding p b { margin-right: 4px; color: var(--ink); }
+.finding code { font-size: 13px; font-weight: inherit; }
+.finding p { color: var(--soft); }
+.finding p code { color: var(--ink); }
+.finding p b { margin-right: 4px; color: var(--ink); }
 .scroll { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 4px 10px; border-bottom: 1px solid var(--rule); }
@@ -80,7 +83,7 @@ svg .label { fill: var(--tone); font-weight: 600; stroke: var(--card); stroke-wi
 .well { fill: var(--well); } .touch { fill: var(--tone); } .later { opacity: .3; }
 .series { fill: var(--tone); stroke: var(--tone); stroke-width: 2; stroke-linejoin: round; }
 .series polyline { fill: none; }
-.series.dashed { fill: var(--card); } .dashed polyline { stroke-dasharray: 4 4; }
+.series.dashed { fill: transparent; } .dashed polyline { stroke-dasharray: 4 4; }
 .key { margin-right: 12px; white-space: nowrap; }
 .key::before { content: ""; display: inline-block; width: 9px; height: 9px; margin-right: 5px;
   box-sizing: border-box; border: 2px solid var(--tone); border-radius: 50%; background: var(--tone); }
@@ -96,7 +99,8 @@ svg .label { fill: var(--tone); font-weight: 600; stroke: var(--card); stroke-wi
   figure, .finding, .bars, tr { break-inside: avoid; } h3, header { break-after: avoid; }
   .scroll { overflow: visible; } .finding pre { white-space: pre-wrap; }
 }
-)css"};
-}
+)css";
+
+Markup html_style() { return {kStyleSheet}; }
 
 }  // namespace toofast
