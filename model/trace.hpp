@@ -98,7 +98,7 @@ struct Operations {
 struct LineTrace {
   Location where;  ///< without a column
   Traffic traffic;
-  /// An operation that the optimizer lifts out of a loop loses its line, and is executed on none.
+  /// One that the optimizer makes out of those of several lines is executed on none.
   Operations operations;
 };
 

@@ -153,6 +153,18 @@ TEST(Traffic, CountsOperationsByLineAndPrecision) {
   EXPECT_EQ(trace.lines[1].operations.executed, 0);
 }
 
+TEST(Traffic, HoistedArithmeticKeepsItsLine) {
+  const Trace trace =
+      trace_source(R"(kernel void k(global float* out, float x, int n) { float sum = 0;
+    for (int r = 0; r < n; r++) { float square = x * x;
+      sum = sum / square; }
+    out[get_global_id(0)] = sum;
+  })",
+                   {.values = {{"x", 3}, {"n", 10}}});
+  EXPECT_EQ(trace.lines[0].operations.requested, 2560);
+  EXPECT_EQ(trace.lines[0].operations.executed, 256);
+}
+
 // The figures are an H100's counters for buffers of 1 GiB: see docs/tracer.md.
 TEST(Traffic, PredictsWhatAGpusMemoryMoves) {
   struct Counted {

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ValueHandle.h>
+#include <llvm/IR/ValueMap.h>
 
 #include <set>
 
@@ -37,6 +38,7 @@ class AccessWatcher {
     for_each_access([&](llvm::Instruction& instruction, const SharedAccess& access) {
       watch(instruction, access, fates_[{location_of(instruction), access.direction}]);
     });
+    keep_places_of_arithmetic();
   }
 
   void after_pass(llvm::StringRef pass, bool on_loop) {
@@ -103,7 +105,25 @@ class AccessWatcher {
     return is_new_load ? Replacement::NewLoad : Replacement::OlderValue;
   }
 
+  /// Hoisted arithmetic still executes, and should count for its line.
+  void keep_places_of_arithmetic() {
+    for (llvm::Function& function : module_) {
+      for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        if (!llvm::isa<llvm::BinaryOperator, llvm::CallInst>(instruction) ||
+            !instruction.getType()->isFPOrFPVectorTy())
+          continue;
+        llvm::DebugLoc& place = arithmetic_places_[&instruction];
+        if (instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0) {
+          place = instruction.getDebugLoc();
+        } else if (place) {
+          instruction.setDebugLoc(place);
+        }
+      }
+    }
+  }
+
   void review() {
+    keep_places_of_arithmetic();
     std::vector<Newcomer> newcomers;
     for_each_access([&](llvm::Instruction& instruction, const SharedAccess& access) {
       const auto known = handles_.find({&instruction, access.direction});
@@ -202,6 +222,7 @@ class AccessWatcher {
   std::map<std::pair<Location, Direction>, Fates> fates_;
   llvm::DenseMap<Key, std::unique_ptr<Handle>> handles_;
   std::vector<Sighting> deleted_;
+  llvm::ValueMap<const llvm::Value*, llvm::DebugLoc> arithmetic_places_;
   PassEffects effects_;
 };
 
