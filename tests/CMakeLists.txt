@@ -17,6 +17,7 @@ function(toofast_test name)
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
-foreach(folder model compiler tracer rules catalogue runner formats manifest cli integration)
+foreach(folder model compiler tracer rules catalogue runner formats manifest import
+               spy watch cli integration)
   add_subdirectory(${folder})
 endforeach()
