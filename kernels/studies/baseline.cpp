@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdio>
 #include <exception>
+#include <string>
 #include <vector>
 
 namespace toofast::studies {
@@ -15,7 +16,7 @@ constexpr size_t kFewestSamples = 7;
 constexpr double kSamplingSeconds = 0.05;
 
 /// Zero, unless the text is a count.
-size_t parse_count(std::string_view text) {
+size_t parse_count(const std::string& text) {
   size_t count = 0;
   const char* end = text.data() + text.size();
   return std::from_chars(text.data(), end, count).ptr == end ? count : 0;
