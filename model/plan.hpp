@@ -18,6 +18,7 @@ struct Range {
   unsigned dimensions = 1;
   Size3 global{1, 1, 1};
   Size3 local{1, 1, 1};
+  Size3 offset{};  ///< added to every global id
 
   uint64_t work_items() const { return global[0] * global[1] * global[2]; }
   uint64_t group_size() const { return local[0] * local[1] * local[2]; }

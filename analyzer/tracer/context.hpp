@@ -54,6 +54,7 @@ struct Context {
   uint32_t dimensions = 1;
   uint64_t group_origin[3] = {};
   uint64_t group_id[3] = {};
+  uint64_t global_offset[3] = {};
   uint64_t global_size[3] = {};
   uint64_t local_size[3] = {};
   uint64_t group_count[3] = {};

@@ -62,6 +62,7 @@ Executor::Executor(const BoundLaunch& launch, Inspector* inspector)
   context_.executor = this;
   context_.dimensions = launch.range.dimensions;
   for (size_t d = 0; d < 3; ++d) {
+    context_.global_offset[d] = launch.range.offset[d];
     context_.global_size[d] = launch.range.global[d];
     context_.local_size[d] = launch.range.local[d];
     context_.group_count[d] = launch.range.global[d] / launch.range.local[d];
@@ -80,7 +81,7 @@ void Executor::switch_to(Group& group) {
   const Size3 id = launch_.group_id(group.ordinal);
   for (size_t d = 0; d < 3; ++d) {
     context_.group_id[d] = id[d];
-    context_.group_origin[d] = id[d] * launch_.range.local[d];
+    context_.group_origin[d] = launch_.range.offset[d] + id[d] * launch_.range.local[d];
   }
 }
 

@@ -39,7 +39,7 @@ uint64_t toofast_query(Context* context, Query query, uint32_t dimension) {
       return context->group_origin[dimension] + context->item->local_id[dimension];
     case Query::LocalId: return context->item->local_id[dimension];
     case Query::GroupId: return context->group_id[dimension];
-    case Query::GlobalOffset: return 0;
+    case Query::GlobalOffset: return context->global_offset[dimension];
     case Query::GlobalSize: return context->global_size[dimension];
     case Query::LocalSize: return context->local_size[dimension];
     case Query::GroupCount: return context->group_count[dimension];

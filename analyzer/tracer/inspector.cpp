@@ -46,7 +46,8 @@ Witness Inspector::witness(uint32_t item, Witness::Action action, const Location
   const uint64_t ordinal = item / launch_.range.group_size();
   const Size3 group = launch_.group_id(ordinal);
   Size3 id = launch_.local_id(item % launch_.range.group_size());
-  for (size_t d = 0; d < id.size(); ++d) id[d] += group[d] * launch_.range.local[d];
+  for (size_t d = 0; d < id.size(); ++d)
+    id[d] += launch_.range.offset[d] + group[d] * launch_.range.local[d];
   return {action, where, id, launch_.sample.group(ordinal)};
 }
 

@@ -206,9 +206,9 @@ void Executor::enqueue(const Launch& launch) {
       queue_.finish();  // so that both clocks start with this launch
       first_queued_ = std::chrono::steady_clock::now();
     }
-    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(range.dimensions, range.global),
-                                nd_range(range.dimensions, range.local), nullptr,
-                                &queued_.emplace_back());
+    queue_.enqueueNDRangeKernel(
+        kernel, nd_range(range.dimensions, range.offset), nd_range(range.dimensions, range.global),
+        nd_range(range.dimensions, range.local), nullptr, &queued_.emplace_back());
   } catch (const cl::Error& error) {
     throw failed_launch(explain_launch_error(error.err()));
   }

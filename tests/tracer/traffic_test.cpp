@@ -124,6 +124,17 @@ TEST(Traffic, WorkItemFunctionsCoverThreeDimensions) {
   EXPECT_EQ(trace.buffers[0].constant_output, "310");
 }
 
+TEST(Traffic, AGlobalOffsetShiftsEveryId) {
+  Source source;
+  const Program program = compile_text(
+      "kernel void k(global int* a) { a[get_global_id(0)] = get_global_offset(0); }", source);
+  Plan plan = plan_for({source, program.kernels[0]}, {});
+  plan.launches[0].range.offset[0] = 100;
+  const Trace trace = *trace_plan(plan, std::array{&program});
+  EXPECT_EQ(trace.buffers[0].count, 356);
+  EXPECT_EQ(trace.buffers[0].constant_output, "100");
+}
+
 TEST(Traffic, IsTheSameOnAnyNumberOfThreads) {
   const std::string text =
       R"(kernel void k(global const int* in, global int* count, global int* out) {
