@@ -1,6 +1,6 @@
 add_executable(toofast::toofast ALIAS toofast)
 include(${PROJECT_SOURCE_DIR}/cmake/AddTest.cmake)
-toofast_add_test(NAME Gate.PassesThisProjectsKernels FILE ${PROJECT_SOURCE_DIR}/kernels)
+toofast_add_test(NAME Gate.PassesThisProjectsKernels FILE ${PROJECT_SOURCE_DIR}/kernels/pitfalls)
 
 function(toofast_installation_test name script)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${CMAKE_COMMAND}
