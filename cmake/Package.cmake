@@ -15,10 +15,12 @@ endfunction()
 
 foreach(package llvm-19-dev libclc-19 libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libhwloc-dev
                 libcereal-dev libzstd-dev zlib1g-dev opencl-c-headers
-                opencl-clhpp-headers ocl-icd-libopencl1 libmuparser-dev libgomp1 libpugixml-dev
-                libboost-dev)
+                opencl-clhpp-headers ocl-icd-libopencl1 libmuparser-dev libgomp1 libpugixml-dev)
   toofast_licence(${package} /usr/share/doc/${package}/copyright)
 endforeach()
+file(GLOB boost_licence /usr/share/doc/libboost[0-9]*-dev/copyright)
+list(GET boost_licence 0 boost_licence)
+toofast_licence(boost ${boost_licence})
 toofast_licence(Apache-2.0 /usr/share/common-licenses/Apache-2.0)
 toofast_licence(GPL-3.0 /usr/share/common-licenses/GPL-3)
 
