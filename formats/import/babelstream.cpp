@@ -1,0 +1,135 @@
+#include <algorithm>
+
+#include "formats/import/readers.hpp"
+#include "formats/import/rows.hpp"
+#include "formats/import/stream_kernels.hpp"
+
+namespace toofast::importing {
+namespace {
+
+/// What the lines above a table have said.
+struct BabelRun {
+  std::string device;
+  bool binary_sizes = false;  ///< before 2.0, the "MB" of a size is a MiB
+  double array_bytes = 0;
+  double array_rounding = 0;         ///< how much larger the array may be
+  double rate_unit = 0;              ///< 0 until the heading of the table
+  std::vector<std::string> columns;  ///< of CSV
+};
+
+bool is_banner(const Line& line) {
+  return line.lower == "babelstream" || line.lower == "gpu-stream";
+}
+
+/// "Function  MBytes/sec  Min (sec)  Max  Average"
+bool is_babel_heading(const Line& line) {
+  return line.lower.starts_with("function") && has(line.lower, "min (sec)");
+}
+
+bool is_babel_csv_heading(const Line& line) {
+  return has(line.lower, "n_elements,sizeof,") && has(line.lower, "_per_sec");
+}
+
+void take_array_size(const Page& page, const Line& line, BabelRun& run) {
+  const auto words = words_of(behind(line.lower, ":"));
+  if (words.size() < 2) page.damaged(line.number, "expected a size and its unit");
+  const double unit = prefix_scale(run.binary_sizes ? words[1].substr(0, 1) + "i" : words[1]);
+  run.array_bytes = page.figure(line, words[0]) * unit;
+  run.array_rounding = 0.05 * unit;  // it is printed with one decimal
+}
+
+void add_kernel(const BabelRun& run, const Line& line, const std::string& name, double rate,
+                ImportedFile& file) {
+  const auto kernel = stream_kernel(lowered(name)).value_or(StreamKernel{});
+  // An array that prints as 0.0 is known only to be small, which is enough to judge the cache.
+  const double array = run.array_bytes > 0 ? run.array_bytes : run.array_rounding;
+  add_row(file, {.name = name, .device = run.device, .line = line.number},
+          {.bytes_per_second = rate,
+           .bytes = kernel.arrays_moved * run.array_bytes,
+           .working_set = kernel.arrays_touched * array});
+}
+
+void skip_phase(const Line& line, ImportedFile& file) {
+  file.unjudged.push_back({line.text.substr(0, line.text.find_first_of(":,")),
+                           "it times the setting up or the reading back of the arrays",
+                           line.number});
+}
+
+void read_babel_row(const Page& page, const Line& line, const BabelRun& run, ImportedFile& file) {
+  const auto words = words_of(line.text);
+  const bool has_figures = words.size() > 1 && (starts_with_digit(words[1]) || as_number(words[1]));
+  const bool known = stream_kernel(lowered(words[0])).has_value();
+  const bool laid_out = words.size() >= 4 && words.size() <= 5 && as_number(words.back());
+  if (!(known && (has_figures || words.size() == 1)) && !laid_out) return;
+  if (!known && !has_figures) return;
+  if (words.size() < 4) page.damaged(line.number, "expected a rate and three times");
+  // A rate of 12 characters, 3 of them decimals, touches the time behind it.
+  std::string_view rate = words[1];
+  if (std::ranges::count(rate, '.') == 2) rate = rate.substr(0, rate.find('.') + 4);
+  add_kernel(run, line, words[0], page.figure(line, rate) * run.rate_unit, file);
+}
+
+void read_babel_csv_row(const Page& page, const Line& line, BabelRun run, ImportedFile& file) {
+  const auto cells = cells_of(line.text);
+  if (cells.size() < 2 || !stream_kernel(lowered(cells[0]))) return;
+  if (cells.size() < run.columns.size()) page.damaged(line.number, "the row is cut short");
+  double rate = 0;
+  run.array_bytes = 1;
+  for (size_t i = 0; i < run.columns.size(); ++i) {
+    const std::string& column = run.columns[i];
+    if (column == "n_elements" || column == "sizeof")
+      run.array_bytes *= page.figure(line, cells[i]);
+    if (column.ends_with("_per_sec")) {
+      rate = page.figure(line, cells[i]) * prefix_scale(behind(column, "_"));
+    }
+  }
+  add_kernel(run, line, cells[0], rate, file);
+}
+
+/// With --triad-only there is no table, only "Bandwidth (GB/s): 123.456".
+bool is_triad_only_rate(const Line& line) {
+  return line.lower.starts_with("bandwidth (") && has(line.lower, "b/s):");
+}
+
+}  // namespace
+
+bool read_babelstream(const Page& page, ImportedFile& file) {
+  const bool announced =
+      std::ranges::any_of(page.lines, is_banner) && page.mentions("\nImplementation:");
+  if (!announced && std::ranges::none_of(page.lines, is_babel_heading) &&
+      std::ranges::none_of(page.lines, is_babel_csv_heading)) {
+    return false;
+  }
+  BabelRun run;
+  for (const Line& line : page.lines) {
+    const std::string& lower = line.lower;
+    const std::string label = lower.substr(0, lower.find_first_of(":,"));
+    if (is_banner(line)) {
+      run = {};
+    } else if (label == "version") {
+      run.binary_sizes =
+          behind(lower, ":").starts_with("0.") || behind(lower, ":").starts_with("1.");
+    } else if (label == "array size") {
+      take_array_size(page, line, run);
+    } else if (lower.starts_with("using ") && has(lower, " device")) {
+      run.device = behind(line.text.substr(lower.find(" device") + 1), " ");
+    } else if (is_babel_csv_heading(line)) {
+      run.columns = cells_of(lower);
+    } else if (is_babel_heading(line)) {
+      run.rate_unit = prefix_scale(behind(lower, "function"));
+      run.columns.clear();
+    } else if (label == "init" || label == "read") {
+      skip_phase(line, file);
+    } else if (is_triad_only_rate(line)) {
+      add_kernel(run, line, "Triad",
+                 page.figure(line, behind(lower, ":")) * prefix_scale(behind(lower, "(")), file);
+    } else if (!run.columns.empty()) {
+      read_babel_csv_row(page, line, run, file);
+    } else if (run.rate_unit > 0) {
+      read_babel_row(page, line, run, file);
+    }
+  }
+  return true;
+}
+
+}  // namespace toofast::importing

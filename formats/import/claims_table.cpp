@@ -1,0 +1,201 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "formats/import/json_fields.hpp"
+#include "formats/import/readers.hpp"
+#include "formats/import/rows.hpp"
+#include "formats/names.hpp"
+#include "model/errors.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast::importing {
+namespace {
+
+/// Figures that were worked out from one another differ by this much besides their rounding.
+constexpr double kAgreement = 0.01;
+
+constexpr std::array<std::string_view, 12> kClaimKeys{
+    "name", "device", "bytes",     "time",        "bandwidth", "flops",
+    "peak", "cache",  "flop_rate", "working_set", "precision", "measures"};
+
+struct Column {
+  std::string key;  ///< empty for a column of the user's own
+  std::string unit;
+};
+
+using Cells = std::map<std::string, std::string>;
+
+/// "time", "Time (ms)", "time [ms]" or "time_ms".
+Column column_of(std::string_view heading) {
+  const size_t bracket = heading.find_first_of("([");
+  std::string key = lowered(trimmed(heading.substr(0, bracket)));
+  std::ranges::replace_if(key, [](char c) { return c == ' ' || c == '-'; }, '_');
+  if (key == "kernel") key = "name";
+  if (key == "seconds") key = "time";
+  for (const std::string_view known : kClaimKeys) {
+    if (key == known) {
+      const std::string_view unit = bracket == heading.npos ? "" : heading.substr(bracket + 1);
+      return {key, std::string(unit.substr(0, unit.find_first_of(")]")))};
+    }
+    if (!key.starts_with(std::string(known) + "_")) continue;
+    const std::string unit = key.substr(known.size() + 1);
+    if (read_any_quantity("1" + unit)) return {std::string(known), unit};
+  }
+  return {};
+}
+
+void put_cell(Cells& cells, const Column& column, const std::string& value) {
+  if (column.key.empty() || value.empty()) return;
+  if (!cells.emplace(column.key, as_number(value) ? value + column.unit : value).second) {
+    throw InputError("'{}' is given twice", column.key);
+  }
+}
+
+/// Half a unit of the last digit, as a share of the number: 0.05 / 1.2 for "1.2ms".
+double rounding_share(std::string_view text) {
+  std::string digits(text.substr(0, text.find_first_not_of("0123456789.")));
+  std::erase(digits, '.');
+  return 0.5 / std::max(1.0, as_number(digits).value_or(1));
+}
+
+void require_agreement(Cells& cells, const char* amount, const char* rate, double ratio) {
+  if (!cells.contains(amount) || !cells.contains(rate) || !cells.contains("time")) return;
+  double allowed = 1 + kAgreement;
+  for (const char* key : {amount, rate, "time"}) allowed /= 1 - rounding_share(cells[key]);
+  if (std::max(ratio, 1 / ratio) <= allowed) return;
+  throw InputError("{} in {} is not {}; correct one of them or leave it out", cells[amount],
+                   cells["time"], cells[rate]);
+}
+
+template <typename Choice, size_t N>
+Choice choice_of(const std::string& cell, const std::array<std::string_view, N>& spellings) {
+  const auto* found = std::ranges::find(spellings, lowered(cell));
+  if (found == spellings.end()) {
+    throw InputError("'{}' is not one of {}", cell, fmt::join(spellings, ", "));
+  }
+  return static_cast<Choice>(found - spellings.begin());
+}
+
+void add_claim(Cells cells, int line, ImportedFile& file) {
+  const auto quantity = [&](const char* key, auto parse) {
+    if (!cells.contains(key)) return 0.0;
+    const auto value = static_cast<double>(parse(cells[key]));
+    if (value != 0 && !is_usable(value)) throw InputError("'{}' is out of range", cells[key]);
+    return value;
+  };
+  if (!cells.contains("name")) throw InputError("the claim has no name");
+  const Figures figures{.bytes_per_second = quantity("bandwidth", parse_bandwidth),
+                        .bytes = quantity("bytes", parse_bytes),
+                        .flops_per_second = quantity("flop_rate", parse_flop_rate),
+                        .flops = quantity("flops", parse_flops),
+                        .seconds = quantity("time", parse_seconds),
+                        .working_set = quantity("working_set", parse_bytes)};
+  if (figures.seconds > 0) {
+    const auto ratio = [&](double amount, double rate) {
+      return amount == rate ? 1 : amount / figures.seconds / rate;
+    };
+    require_agreement(cells, "bytes", "bandwidth", ratio(figures.bytes, figures.bytes_per_second));
+    require_agreement(cells, "flops", "flop_rate", ratio(figures.flops, figures.flops_per_second));
+  }
+  ImportedRow row{.name = cells["name"], .device = cells["device"], .line = line};
+  if (const double peak = quantity("peak", parse_bandwidth); peak > 0) {
+    row.limits.bytes_per_second = peak;
+  }
+  row.limits.cache_bytes = as_count(quantity("cache", parse_bytes));
+  if (cells.contains("precision")) {
+    row.claim.precision = choice_of<Precision>(cells["precision"], spellings(Precision{}));
+  }
+  if (cells.contains("measures")) {
+    row.claim.measures = choice_of<Measures>(cells["measures"], spellings(Measures{}));
+  }
+  add_row(file, row, figures);
+}
+
+bool read_json_claims(const Page& page, ImportedFile& file) {
+  const size_t start = json_start(page);
+  if (start == std::string::npos) return false;
+  const bool bare_list = page.text[start] == '[' && page.mentions("\"name\"");
+  if (!bare_list && !page.mentions("\"claims\"")) return false;
+  const Json root = parse_json(page);
+  int number = 0;
+  for (const Json& claim : root.is_array() ? root : list_field(page, root, "claims")) {
+    ++number;
+    try {
+      if (!claim.is_object()) throw InputError("it is not an object");
+      Cells cells;
+      for (const auto& entry : claim.items()) {
+        const Column column = column_of(entry.key());
+        const Json& value = entry.value();
+        if (column.key.empty() || value.is_null()) continue;
+        if (value.is_structured()) throw InputError("'{}' is no number or string", entry.key());
+        put_cell(cells, column, value.is_string() ? value.get<std::string>() : value.dump());
+      }
+      cells.emplace("device", text_field(root, "device"));
+      add_claim(cells, 0, file);
+    } catch (const InputError& error) {
+      page.damaged(0, fmt::format("claim {}: {}", number, error.what()));
+    }
+  }
+  return true;
+}
+
+struct TableHeading {
+  char separator;
+  std::vector<Column> columns;
+};
+
+std::optional<TableHeading> claims_heading(const Line& line) {
+  if (!has(line.lower, "name") && !has(line.lower, "kernel")) return std::nullopt;
+  for (const char separator : {',', ';', '\t'}) {
+    TableHeading heading{separator};
+    for (const auto& cell : cells_of(line.text, separator))
+      heading.columns.push_back(column_of(cell));
+    const auto names = [&](std::string_view key) {
+      return std::ranges::count(heading.columns, key, &Column::key) > 0;
+    };
+    if (names("name") &&
+        std::ranges::any_of(std::array{"bytes", "bandwidth", "flops", "flop_rate"}, names)) {
+      return heading;
+    }
+  }
+  return std::nullopt;
+}
+
+void read_csv_claim(const TableHeading& heading, const Line& line, ImportedFile& file) {
+  const auto values = cells_of(line.text, heading.separator);
+  if (values.size() == 1 || line.text.starts_with('#')) return;
+  if (std::ranges::all_of(values, &std::string::empty)) return;
+  // Tabs at the end of a line have been trimmed with the other blanks.
+  const size_t expected = heading.columns.size();
+  if (values.size() > expected || (values.size() < expected && heading.separator != '\t')) {
+    throw InputError("the row has {} cells, but the heading has {}", values.size(), expected);
+  }
+  Cells cells;
+  for (size_t i = 0; i < values.size(); ++i) put_cell(cells, heading.columns[i], values[i]);
+  add_claim(cells, line.number, file);
+}
+
+}  // namespace
+
+bool read_claims_table(const Page& page, ImportedFile& file) {
+  if (read_json_claims(page, file)) return true;
+  std::optional<TableHeading> heading;
+  for (const Line& line : page.lines) {
+    if (auto next = claims_heading(line)) {
+      heading = std::move(next);
+    } else if (heading) {
+      try {
+        read_csv_claim(*heading, line, file);
+      } catch (const InputError& error) {
+        page.damaged(line.number, error.what());
+      }
+    }
+  }
+  return heading.has_value();
+}
+
+}  // namespace toofast::importing

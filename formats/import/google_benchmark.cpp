@@ -1,0 +1,154 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "formats/import/json_fields.hpp"
+#include "formats/import/readers.hpp"
+#include "formats/import/rows.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast::importing {
+namespace {
+
+/// A thread that is busy for less of the time than this was waiting, probably for the device.
+constexpr double kBusyShare = 0.9;
+
+struct Repetition {
+  std::string name;
+  std::string aggregate;  ///< "mean", "stddev"...; empty for a sample
+  std::string failure;
+  double real_seconds = 0;
+  double cpu_seconds = 0;
+  double bytes_per_second = 0;
+  int line = 0;
+};
+
+/// Old files and the console mark an aggregate in this way only.
+std::string aggregate_by_suffix(std::string_view name) {
+  for (const char* suffix : {"_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS"}) {
+    if (name.ends_with(suffix)) return suffix + 1;
+  }
+  return "";
+}
+
+double seconds_in(std::string_view unit) {
+  return unit == "s" ? 1 : unit == "ms" ? 1e-3 : unit == "us" ? 1e-6 : unit == "ns" ? 1e-9 : 0;
+}
+
+Repetition json_repetition(const Page& page, const Json& entry) {
+  Repetition run{.name = text_field(entry, "name")};
+  if (run.name.empty()) page.damaged(0, "a benchmark has no 'name'");
+  run.aggregate = entry.contains("run_type") ? text_field(entry, "aggregate_name")
+                                             : aggregate_by_suffix(run.name);
+  if (field(entry, "error_occurred") == true || field(entry, "skipped") == true) {
+    run.failure =
+        "it did not run: " + text_field(entry, "error_message") + text_field(entry, "skip_message");
+    return run;
+  }
+  const double unit =
+      entry.contains("time_unit") ? seconds_in(text_field(entry, "time_unit")) : 1e-9;
+  run.real_seconds = number_field(page, entry, "real_time", run.name) * unit;
+  run.cpu_seconds = number_field(page, entry, "cpu_time", run.name) * unit;
+  run.bytes_per_second = number_field(page, entry, "bytes_per_second", run.name);
+  return run;
+}
+
+/// "bytes_per_second=1.5Gi/s"; older versions write "=1.5G/s" or "1.5GB/s". All count by 1024.
+double console_rate(const Page& page, const Line& line) {
+  for (const std::string& word : words_of(line.lower)) {
+    const bool unlabelled = starts_with_digit(word) && word.ends_with("b/s");
+    if (!unlabelled && !word.starts_with("bytes_per_second=")) continue;
+    const std::string_view rate = unlabelled ? word : behind(word, "=");
+    const size_t unit = std::min(rate.find_first_of("kmgtpb/"), rate.size());
+    return page.figure(line, rate.substr(0, unit)) *
+           prefix_scale(std::string(rate.substr(unit, 1)) + "i");
+  }
+  return 0;
+}
+
+std::optional<Repetition> console_repetition(const Page& page, const Line& line) {
+  if (const size_t at = line.text.find("ERROR OCCURRED:"); at != std::string::npos) {
+    return Repetition{.name = std::string(trimmed(line.text.substr(0, at))),
+                      .failure = fmt::format("it did not run: {}", behind(line.text, "OCCURRED:")),
+                      .line = line.number};
+  }
+  const auto words = words_of(line.text);
+  std::string name;
+  for (size_t i = 1; i + 3 < words.size(); ++i) {
+    name += (i == 1 ? "" : " ") + words[i - 1];
+    const double unit = seconds_in(words[i + 1]);
+    if (unit == 0 || words[i + 3] != words[i + 1]) continue;
+    return Repetition{.name = name,
+                      .aggregate = aggregate_by_suffix(name),
+                      .real_seconds = page.figure(line, words[i]) * unit,
+                      .cpu_seconds = page.figure(line, words[i + 2]) * unit,
+                      .bytes_per_second = console_rate(page, line),
+                      .line = line.number};
+  }
+  return std::nullopt;
+}
+
+void add_sample(const Repetition& run, const std::string& device, ImportedFile& file) {
+  ImportedRow row{.name = run.name, .device = device, .line = run.line};
+  const bool by_cpu = !has(run.name, "/real_time") && !has(run.name, "/manual_time");
+  if (by_cpu && is_usable(run.cpu_seconds) && is_usable(run.real_seconds) &&
+      run.cpu_seconds < kBusyShare * run.real_seconds) {
+    row.caveat =
+        fmt::format("the rate divides by {} of CPU time, but {} passed; call UseRealTime()",
+                    format_seconds(run.cpu_seconds), format_seconds(run.real_seconds));
+  }
+  add_row(file, row,
+          {.bytes_per_second = run.bytes_per_second,
+           .seconds = by_cpu ? run.cpu_seconds : run.real_seconds});
+}
+
+void add_repetitions(const std::vector<Repetition>& runs, const std::string& device,
+                     ImportedFile& file) {
+  std::set<std::string> means_of_samples;
+  for (const Repetition& run : runs) {
+    if (run.aggregate.empty()) means_of_samples.insert(run.name + "_mean");
+    const bool stands_in = run.aggregate == "mean" && !means_of_samples.contains(run.name);
+    if (!run.failure.empty()) {
+      file.unjudged.push_back({run.name, run.failure, run.line});
+    } else if (!run.aggregate.empty() && !stands_in) {
+      file.unjudged.push_back({run.name, "it is an aggregate, not a sample", run.line});
+    } else if (run.bytes_per_second == 0) {
+      file.unjudged.push_back({run.name, "it has no bytes_per_second", run.line});
+    } else {
+      add_sample(run, device, file);
+    }
+  }
+}
+
+bool is_console_heading(const Line& line) {
+  return line.lower.starts_with("benchmark ") && has(line.lower, " cpu ") &&
+         has(line.lower, " iterations");
+}
+
+}  // namespace
+
+bool read_google_benchmark(const Page& page, ImportedFile& file) {
+  std::vector<Repetition> runs;
+  std::string device;
+  if (page.mentions("\"num_cpus\"") ||
+      (page.mentions("\"benchmarks\"") && page.mentions("\"real_time\""))) {
+    const Json root = parse_json(page);
+    device = text_field(field(root, "context"), "gpu_name");
+    for (const Json& entry : list_field(page, root, "benchmarks")) {
+      runs.push_back(json_repetition(page, entry));
+    }
+  } else if (std::ranges::any_of(page.lines, is_console_heading)) {
+    for (const Line& line : page.lines) {
+      if (line.text.starts_with("gpu_name:")) device = behind(line.text, ":");
+      if (const auto run = console_repetition(page, line)) runs.push_back(*run);
+    }
+  } else {
+    return false;
+  }
+  add_repetitions(runs, device, file);
+  return true;
+}
+
+}  // namespace toofast::importing

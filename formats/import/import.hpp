@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/claim.hpp"
+
+// Reads the output of benchmarks that others wrote: see docs/import.md.
+namespace toofast {
+
+/// Far above any benchmark's output, and still read within seconds.
+constexpr size_t kMaxImportBytes = size_t{64} << 20;
+
+/// What the file itself says of the device's limits.
+struct ImportedLimits {
+  std::optional<double> bytes_per_second;
+  std::optional<uint64_t> cache_bytes;
+};
+
+struct ImportedRow {
+  std::string name;
+  /// Has a rate. Every figure is finite and above zero, and the figures agree with one another.
+  Claim claim;
+  std::string device;  ///< as the file spells it; empty if it names none
+  ImportedLimits limits;
+  std::string caveat;          ///< what the file reveals about how the rate was made; mostly empty
+  bool cache_flushed = false;  ///< the harness empties the cache before each launch
+  int line = 0;                ///< from 1; 0 in JSON, where the name says which row is meant
+};
+
+struct UnjudgedRow {
+  std::string name;
+  std::string reason;  ///< a clause in lower case, with no full stop
+  int line = 0;
+};
+
+struct ImportedFile {
+  std::string format;
+  std::vector<ImportedRow> rows;  ///< in file order; empty only if `unjudged` is not
+  std::vector<UnjudgedRow> unjudged;
+};
+
+/// Nothing if the text is in none of the formats. Throws `InputError` if it is in one but damaged,
+/// or if it is too long.
+std::optional<ImportedFile> import_results(std::string_view text, std::string_view file_name);
+
+std::vector<std::string_view> import_formats();
+
+}  // namespace toofast

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "formats/import/page.hpp"
+
+namespace toofast::importing {
+
+using Json = nlohmann::json;
+
+/// Where the first line that opens a JSON object, or a list of objects, starts; or `npos`.
+size_t json_start(const Page& page);
+
+/// The page's JSON, without the text around it. A bare NaN or Infinity becomes a string.
+Json parse_json(const Page& page);
+
+const Json& field(const Json& object, const char* key);       ///< null if absent
+std::string text_field(const Json& object, const char* key);  ///< empty if absent
+
+/// A number, or a string that spells one; 0 if absent. Anything else is damage in the row `row`.
+double number_field(const Page& page, const Json& object, const char* key, std::string_view row);
+
+/// Anything but a list is damage.
+const Json& list_field(const Page& page, const Json& object, const char* key);
+
+}  // namespace toofast::importing

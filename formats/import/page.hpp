@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace toofast::importing {
+
+struct Line {
+  std::string text;
+  std::string lower;  ///< `text` in lower case, for matching
+  int number = 0;
+};
+
+/// A text without what terminals, editors and forums add to it.
+struct Page {
+  std::string file_name;
+  std::string text;         ///< its lines keep their numbers
+  std::vector<Line> lines;  ///< those that are not blank
+
+  Page(std::string_view raw, std::string_view name);
+
+  [[nodiscard]] bool mentions(std::string_view words) const;  ///< in this letter case
+  [[nodiscard]] int line_at(size_t offset) const;
+
+  /// Throws `InputError`. Line 0 stands for the whole file.
+  [[noreturn]] void damaged(int line, std::string_view cause) const;
+
+  /// A word where the format has a figure. It may be infinite or NaN, as programs print those.
+  [[nodiscard]] double figure(const Line& line, std::string_view word) const;
+};
+
+bool has(std::string_view text, std::string_view part);
+std::string lowered(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+/// The trimmed text behind the first `mark`; empty if there is none.
+std::string_view behind(std::string_view text, std::string_view mark);
+
+std::vector<std::string> words_of(std::string_view text);
+std::vector<std::string> cells_of(std::string_view text, char separator = ',');  ///< as in CSV
+
+std::optional<double> as_number(std::string_view word);
+bool starts_with_digit(std::string_view text);
+
+/// 1e6 for "mbytes/sec", 2^30 for "gib": the value of the prefix of a unit in lower case.
+double prefix_scale(std::string_view unit);
+
+}  // namespace toofast::importing
