@@ -18,9 +18,9 @@ foreach(package llvm-19-dev libclc-19 libfmt-dev libcli11-dev nlohmann-json3-dev
                 opencl-clhpp-headers ocl-icd-libopencl1 libmuparser-dev libgomp1 libpugixml-dev)
   toofast_licence(${package} /usr/share/doc/${package}/copyright)
 endforeach()
-file(GLOB boost_licence /usr/share/doc/libboost[0-9]*-dev/copyright)
-list(GET boost_licence 0 boost_licence)
-toofast_licence(boost ${boost_licence})
+find_package(Boost CONFIG REQUIRED)
+set(boost_package libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev)
+toofast_licence(${boost_package} /usr/share/doc/${boost_package}/copyright)
 toofast_licence(Apache-2.0 /usr/share/common-licenses/Apache-2.0)
 toofast_licence(GPL-3.0 /usr/share/common-licenses/GPL-3)
 
