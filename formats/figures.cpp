@@ -41,4 +41,12 @@ std::optional<double> in_giga(const std::optional<Limit>& limit) {
   return limit ? in_giga(limit->value) : std::nullopt;
 }
 
+std::vector<RowLeftOut> rows_left_out(std::span<const Result> results) {
+  std::vector<RowLeftOut> rows;
+  for (const Result& result : results) {
+    rows.insert(rows.end(), result.not_judged.begin(), result.not_judged.end());
+  }
+  return rows;
+}
+
 }  // namespace toofast

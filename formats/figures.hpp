@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "model/result.hpp"
 
@@ -19,6 +21,9 @@ std::optional<double> ridge_point(const Result& result);
 
 enum class Roof : uint8_t { Memory, Compute };
 std::optional<Roof> binding_roof(const Result& result);
+
+/// The rows of imported files that have no result.
+std::vector<RowLeftOut> rows_left_out(std::span<const Result> results);
 
 /// In units of 10^9.
 std::optional<double> in_giga(std::optional<double> rate);

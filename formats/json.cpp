@@ -134,6 +134,7 @@ std::vector<Result> results_in(const Json& report) {
       throw InputError("each result needs \"name\" and \"verdict\"");
     }
   }
+  if (!results.empty()) reader("not_judged", results.back().not_judged);
   return results;
 }
 
@@ -158,6 +159,7 @@ std::string json_report(std::span<const Result> results, bool /*colour*/) {
   JsonWriter writer;
   writer.derived("schema", kSchema);
   writer.derived("results", std::vector(results.begin(), results.end()));
+  if (auto rows = rows_left_out(results); !rows.empty()) writer("not_judged", rows);
   return json_text(writer.object);
 }
 

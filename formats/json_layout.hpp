@@ -218,6 +218,18 @@ void layout_compute(auto& io, Result& result) {
   io.derived("bound_by", binding_roof(result));
 }
 
+void layout(auto& io, ImportOrigin& origin) {
+  io("file", origin.file);
+  io("format", origin.format);
+  io("device", origin.device);
+}
+
+void layout(auto& io, RowLeftOut& row) {
+  io("name", row.name);
+  io("reason", row.reason);
+  io("line", row.line);
+}
+
 void layout(auto& io, Result& result) {
   io("name", result.name);
   io("verdict", result.verdict);
@@ -239,6 +251,7 @@ void layout(auto& io, Result& result) {
   io("error", result.error);
   io("baselines", result.baselines);
   io("addresses", result.addresses);
+  io("imported", result.imported);
 }
 
 void layout(auto& io, Standing& standing) {

@@ -18,6 +18,8 @@ std::string_view rule_summary(std::string_view rule) {
       {"modified-input", "The kernel changes a buffer that the reference leaves alone."},
       {"weak-check", "The comparison would pass a wrong answer."},
       {"trace-mismatch", "The device's output is not the tracer's."},
+      {"unsynchronized-timing", "The program stops its clock while the kernel is still running."},
+      {"device-mismatch", "The file names another device than --device."},
       {"impossible-bandwidth", "The claimed bandwidth is above the device's limit."},
       {"impossible-time", "The bytes cannot move in the claimed time."},
       {"impossible-flops", "The claimed rate of operations is above the device's limit."},

@@ -178,14 +178,18 @@ std::string text_report(std::span<const Result> results, bool colour) {
   Pen pen(colour);
   size_t groups = 0;
   for (std::span<const Result> rest = results; !rest.empty(); groups++) {
-    const std::span<const Result> group = first_group(rest);
+    const std::span<const Result> group =
+        rest.front().imported ? first_imported_rows(rest) : first_group(rest);
     rest = rest.subspan(group.size());
     if (groups > 0) pen.end_line();
-    if (group.size() > 1) {
-      write_sweep(group, pen);
-    } else {
+    if (group.size() == 1) {
       write_result(group.front(), pen);
+    } else if (group.front().imported) {
+      write_imported(group, pen);
+    } else {
+      write_sweep(group, pen);
     }
+    write_not_judged(group, pen);
   }
   if (groups > 1) {
     pen.end_line();

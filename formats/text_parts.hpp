@@ -32,6 +32,16 @@ void write_rates(const Result& result, Pen& pen);
 void write_remarks(const Result& result, Pen& pen);
 /// One table for the results of a sweep, and each finding once.
 void write_sweep(std::span<const Result> results, Pen& pen);
+/// The first result, with the other rows of its file for the same device.
+std::span<const Result> first_imported_rows(std::span<const Result> results);
+/// One table for them, and each finding once.
+void write_imported(std::span<const Result> results, Pen& pen);
+/// Each reason why rows of a file have no result, with their names.
+void write_not_judged(std::span<const Result> results, Pen& pen);
+/// The limits that several results share.
+void write_shared_limits(std::span<const Result> results, Pen& pen);
+/// The rules that have more than a note on a result, and a sweep's remarks.
+std::string describe_step(const Result& result);
 /// Either the gaps that made the verdict `unknown`, or the others.
 void write_skipped(std::span<const Result> results, bool decisive, Pen& pen);
 

@@ -39,6 +39,8 @@ TableRow sweep_figures(const Result& result) {
           claim.flops ? traced(result, shown(actual_flop_rate(result), format_flop_rate)) : ""};
 }
 
+}  // namespace
+
 std::string describe_step(const Result& result) {
   std::vector<std::string> parts;
   for (const Finding& finding : result.findings) {
@@ -52,23 +54,23 @@ std::string describe_step(const Result& result) {
   return text;
 }
 
-void write_sweep_limits(const Result& result, Pen& pen) {
+void write_shared_limits(std::span<const Result> results, Pen& pen) {
   std::vector<std::string> limits;
-  if (const auto& limit = result.bandwidth_limit) {
-    limits.push_back(
-        fmt::format("{} ({})", format_bandwidth(limit->value), describe_limit(*limit)));
-  }
-  if (const auto& limit = result.flop_limit; limit && result.claim.flops_per_second) {
-    limits.push_back(
-        fmt::format("{} ({})", format_flop_rate(limit->value), describe_limit(*limit)));
+  const auto add = [&](const Limit& limit, std::string (*format)(double)) {
+    std::string text = fmt::format("{} ({})", format(limit.value), describe_limit(limit));
+    if (std::ranges::count(limits, text) == 0) limits.push_back(std::move(text));
+  };
+  for (const Result& result : results) {
+    if (result.bandwidth_limit) add(*result.bandwidth_limit, format_bandwidth);
+    if (result.flop_limit && result.claim.flops_per_second)
+      add(*result.flop_limit, format_flop_rate);
   }
   if (limits.empty()) return;
   pen.end_line();
   pen.write(fmt::format("  limit: {}", fmt::join(limits, ", "))).end_line();
-  if (!result.limits.remark.empty()) pen.spaces(2).write(result.limits.remark).end_line();
+  const std::string& remark = results.front().limits.remark;
+  if (!remark.empty()) pen.spaces(2).write(remark).end_line();
 }
-
-}  // namespace
 
 std::vector<TableRow> sweep_table(std::span<const Result> results) {
   const SweepPoint first = results.front().sweep.value_or(SweepPoint{});
@@ -122,7 +124,7 @@ void write_sweep(std::span<const Result> results, Pen& pen) {
   const std::vector<TableRow> rows = sweep_table(results);
   const bool has_remarks = rows[0].back().empty();
   write_table(rows, 0, rows[0].size() - (has_remarks ? 2 : 1), pen);
-  write_sweep_limits(results.front(), pen);
+  write_shared_limits(results.first(1), pen);
   for (const Finding& finding : findings_once(results)) {
     pen.end_line();
     write_diagnostic(finding, pen);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +18,29 @@
 #include "model/trace.hpp"
 
 namespace toofast {
+
+/// How a watched program used its own clock around the launches of one shape.
+struct Stopwatch {
+  uint64_t launches = 0;
+  /// Those with a clock read before the launch, and the next one while it had not finished.
+  uint64_t stopped_early = 0;
+  /// Of those, the ones that the program went on to clock after waiting, or that it overlapped with
+  /// work of its own: the early read then ends no measurement of the kernel.
+  uint64_t overlapped = 0;
+  uint64_t synchronized = 0;             ///< those that had finished at the next read
+  bool reads_events = false;             ///< the program asked for these launches' profiling times
+  double clocked_seconds = 0;            ///< between the two reads: the median over `stopped_early`
+  std::optional<double> kernel_seconds;  ///< what those launches took, by their events
+};
+
+/// Where a figure was read, if in another benchmark's output.
+struct Provenance {
+  std::string format;  ///< "clpeak"
+  std::string device;  ///< as the file names it; may be empty
+  /// Set where that is not the device whose limits apply, because the user named another.
+  bool other_device = false;
+  bool cache_flushed = false;  ///< the harness empties the cache before each launch
+};
 
 /// All that is known of one benchmark. Commands differ only in how they gather it.
 struct Evidence {
@@ -34,6 +59,9 @@ struct Evidence {
   std::vector<Confirmation> confirmations;  ///< where the driver shows its code
   std::vector<LineCode> machine_code;       ///< of every line, where it was asked for
   std::vector<Baseline> baselines;
+  std::optional<Stopwatch> stopwatch;
+  std::vector<size_t> never_written;  ///< indices into `Plan::buffers`: nothing ever filled them
+  std::optional<Provenance> provenance;
 };
 
 }  // namespace toofast

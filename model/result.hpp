@@ -73,6 +73,20 @@ struct AddressPattern {
   std::vector<AddressRun> runs;
 };
 
+/// The other benchmark's output in which a result is a row. Those of one follow each other.
+struct ImportOrigin {
+  std::string file;
+  std::string format;  ///< "clpeak"
+  std::string device;  ///< as the file names it; may be empty
+};
+
+/// A row of such an output that has no result.
+struct RowLeftOut {
+  std::string name;
+  std::string reason;
+  std::optional<unsigned> line;
+};
+
 /// The judgement of one benchmark: all that a report shows, and all that its JSON form keeps.
 struct Result {
   std::string name;
@@ -104,6 +118,8 @@ struct Result {
   std::optional<std::string> error;
   std::vector<Baseline> baselines;
   std::vector<AddressPattern> addresses;
+  std::optional<ImportOrigin> imported;
+  std::vector<RowLeftOut> not_judged;  ///< the last result of an output has them all
 };
 
 }  // namespace toofast

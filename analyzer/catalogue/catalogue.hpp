@@ -26,9 +26,15 @@ const std::vector<CatalogueEntry>& catalogue();
 /// the highest of each, and a remark. Throws `InputError` with the nearest name where none does.
 Limits catalogue_limits(std::string_view name);
 
-/// The same for a name that a driver reports, which must match in full: a "Laptop GPU" is not
-/// its desktop namesake. `memory_bytes` (0: not known) tells boards of one name apart.
+/// Whether `catalogue_limits` knows the name.
+bool is_in_catalogue(std::string_view name);
+
+/// Like `catalogue_limits`, for a name that a driver reports, which must match in full: a "Laptop
+/// GPU" is not its desktop namesake. `memory_bytes` (0: not known) tells boards of one name apart.
 std::optional<Limits> limits_by_driver_name(std::string_view name, uint64_t memory_bytes);
+
+/// Whether a user's name for a device of the catalogue and a driver's name may mean the same one.
+bool name_one_device(std::string_view typed, std::string_view reported);
 
 /// `limits`, with those replaced that --peak, --cache and --peak-flops give.
 Limits with_overrides(Limits limits, const DeviceSettings& settings);

@@ -63,6 +63,17 @@ void prefer(Matches& matches, const Test& test) {
   if (std::ranges::any_of(matches, test)) std::erase_if(matches, std::not_fn(test));
 }
 
+Matches entries_meant_by(std::string_view name) {
+  Matches matches = entries_with_words(without_vendor(words_of(name)));
+  prefer(matches, [exact = entries_named(name)](const CatalogueEntry* entry) {
+    return std::ranges::count(exact, entry) > 0;
+  });
+  return matches;
+}
+
+/// AMD appends the target's features.
+std::string_view without_features(std::string_view name) { return name.substr(0, name.find(':')); }
+
 bool is_named_for_memory(const CatalogueEntry& entry, uint64_t memory_bytes) {
   const Words words = words_of(entry.limits.device);
   const auto unit = std::ranges::find(words, "gb");
@@ -106,26 +117,32 @@ std::string nearest_in_catalogue(std::string_view name) {
 }  // namespace
 
 Limits catalogue_limits(std::string_view name) {
-  Matches matches = entries_with_words(without_vendor(words_of(name)));
+  const Matches matches = entries_meant_by(name);
   if (matches.empty()) {
     throw InputError(
         "the catalogue has no device '{}'; did you mean '{}'? `toofast devices` lists them all, "
         "and --peak and --cache give the limits of any other",
         name, nearest_in_catalogue(name));
   }
-  prefer(matches, [exact = entries_named(name)](const CatalogueEntry* entry) {
-    return std::ranges::count(exact, entry) > 0;
-  });
   return highest_limits(name, matches);
 }
 
+bool is_in_catalogue(std::string_view name) { return !entries_meant_by(name).empty(); }
+
 std::optional<Limits> limits_by_driver_name(std::string_view name, uint64_t memory_bytes) {
-  name = name.substr(0, name.find(':'));  // AMD appends the target's features
+  name = without_features(name);
   Matches matches = entries_named(name);
   if (matches.empty()) return std::nullopt;
   prefer(matches,
          [&](const CatalogueEntry* entry) { return is_named_for_memory(*entry, memory_bytes); });
   return highest_limits(name, matches);
+}
+
+bool name_one_device(std::string_view typed, std::string_view reported) {
+  reported = without_features(reported);
+  Matches named = entries_named(reported);
+  if (named.empty()) named = entries_meant_by(reported);
+  return std::ranges::find_first_of(named, entries_meant_by(typed)) != named.end();
 }
 
 }  // namespace toofast

@@ -13,9 +13,9 @@ namespace {
 constexpr const char* kUnusedAllowance = "unused-allowance";
 
 // One manifest serves `check` and `run`, and these may fire only in the latter.
-constexpr std::array<std::string_view, 8> kRulesOfTheDevice{
-    "kernel-crash", "failed-launch", "trace-mismatch", "launch-bound",
-    "noisy-timing", "throttled",     "timer-mismatch", "transfer-dominated"};
+constexpr std::array<std::string_view, 9> kRulesOfTheDevice{
+    "kernel-crash", "failed-launch",  "trace-mismatch",     "launch-bound",         "noisy-timing",
+    "throttled",    "timer-mismatch", "transfer-dominated", "unsynchronized-timing"};
 
 bool covers(const Allowance& allowance, const Finding& finding) {
   if (allowance.rule != finding.rule) return false;

@@ -43,6 +43,7 @@ void note_cold_time(const Evidence& evidence, Finding& finding) {
 }  // namespace
 
 void cache_resident(const Evidence& evidence, Outcome& outcome) {
+  if (evidence.provenance && evidence.provenance->cache_flushed) return;
   const Claim& claim = evidence.claim;
   const Known<Limit>& cache = evidence.limits.cache_bytes;
   const std::optional<uint64_t> working_set = working_set_of(evidence);

@@ -25,18 +25,30 @@ bool alone_explains(const Evidence& evidence, const Trace& trace, const Compress
          too_fast(moved) && !too_fast(moved - input.spared);
 }
 
+std::string_view describe_contents(const CompressibleInput& input) {
+  if (input.never_written.empty()) return "are a constant or a ramp";
+  return input.never_written == input.buffers ? "were never written"
+                                              : "are a constant, a ramp or never written";
+}
+
 }  // namespace
 
 void compressible_data(const Evidence& evidence, Outcome& outcome) {
   const Trace* trace = counted_trace(evidence);
-  if (!trace || !evidence.plan || !claims_bandwidth(evidence.claim)) return;
-  const CompressibleInput input = compressible_input(*evidence.plan, *trace);
+  if (!trace) return;
+  const CompressibleInput input = compressible_input(evidence, *trace);
   if (input.read <= kCompressibleShare * trace->traffic.distinct) return;
+  // A fill that the user chose is no news, but a buffer that was forgotten is.
+  const bool claims = claims_bandwidth(evidence.claim);
+  if (!claims && input.never_written.empty()) return;
   const bool explains = alone_explains(evidence, *trace, input);
+  const Severity otherwise = claims ? Severity::Warning : Severity::Note;
   Finding& finding = outcome.report(
-      explains ? Severity::Error : Severity::Warning,
-      fmt::format("the {} read from {} are a constant or a ramp, which a device may compress",
-                  format_bytes(input.read), join_names(input.buffers)));
+      explains ? Severity::Error : otherwise,
+      fmt::format("the {} read from {} {}, {}", format_bytes(input.read), join_names(input.buffers),
+                  describe_contents(input),
+                  input.never_written.empty() ? "which a device may compress"
+                                              : "so a device may not move them at all"));
   if (explains) {
     finding.notes.emplace_back(
         "the byte count is honest and the cache is too small, so this explains the figure");

@@ -91,6 +91,19 @@ void note_doubt(const Limit& limit, Finding& finding) {
   }
 }
 
+std::string how_to_tell_causes_apart(const Evidence& evidence) {
+  const Claim& claim = evidence.claim;
+  std::string flags =
+      claims_bandwidth(claim)
+          ? fmt::format("--bytes {}", claim.bytes ? fmt::to_string(*claim.bytes) : "N")
+          : fmt::format("--flops {}", claim.flops ? fmt::to_string(*claim.flops) : "N");
+  flags += claim.seconds ? fmt::format(" --time {:.6g}s", *claim.seconds) : " --time T";
+  return fmt::format(
+      "to tell which, run `toofast watch -- PROGRAM` on an OpenCL program, or `toofast check "
+      "KERNEL.cl --global N --device NAME {}`",
+      flags);
+}
+
 std::string describe_cache(const Limit& cache) {
   return format_capacity(cache.value) + " " + (cache.what.empty() ? "cache" : cache.what);
 }

@@ -48,6 +48,9 @@ bool exceeds(double rate, const Limit& limit);
 /// Adds a note where an accusation rests on a limit that is measured or has a single source.
 void note_doubt(const Limit& limit, Finding& finding);
 
+/// The commands that find the cause of an impossible figure that was read from a file.
+std::string how_to_tell_causes_apart(const Evidence& evidence);
+
 /// "2 MiB L2", or "2 MiB cache" where it has no name.
 std::string describe_cache(const Limit& cache);
 

@@ -7,7 +7,11 @@
 namespace toofast {
 namespace {
 
+// Clocks and partial cache hits reach this far. Beyond it, bytes were counted and not moved.
+constexpr double kSlightExcess = 1.25;
+
 std::string remedy_for_rate(const Evidence& evidence) {
+  if (evidence.provenance) return how_to_tell_causes_apart(evidence);
   const Trace* trace = counted_trace(evidence);
   if (!trace) {
     return "a cache, the optimizer, the byte count or the clock is at fault; `toofast check "
@@ -15,6 +19,22 @@ std::string remedy_for_rate(const Evidence& evidence) {
   }
   if (!evidence.claim.seconds) return "add --bytes or --time, to see which bytes are not moved";
   return "";  // the other findings name the cause, and each has its remedy
+}
+
+/// A file has no source to trace, but the size of the excess still tells what is likely.
+std::string likely_causes_of(const Evidence& evidence, double factor) {
+  if (factor < kSlightExcess) {
+    return "likely causes: memory that runs above its rated clock, a part of the data that stays "
+           "in "
+           "the cache, constant data that is compressed, or a time that belongs to another launch";
+  }
+  const Known<Limit>& cache = evidence.limits.cache_bytes;
+  const std::optional<uint64_t> working_set = working_set_of(evidence);
+  const bool leaves_cache = cache && working_set && *working_set > cache->value;
+  return fmt::format(
+      "likely causes: {}, loads that the optimizer removed, a wrong byte count, or a clock that "
+      "stops before the kernel does",
+      leaves_cache ? "repeated loads that a cache serves" : "data that stays in a cache");
 }
 
 /// A measured peak is what memory was seen to give, and says nothing of data that stays in the
@@ -54,6 +74,7 @@ void impossible_bandwidth(const Evidence& evidence, Outcome& outcome) {
         fmt::format("{} would take at least {}, not {}", format_bytes(*claim.bytes),
                     format_seconds(*claim.bytes / limit->value), format_seconds(*claim.seconds)));
   }
+  if (evidence.provenance) finding.notes.push_back(likely_causes_of(evidence, rate / limit->value));
   note_doubt(*limit, finding);
   finding.help = remedy_for_rate(evidence);
 }

@@ -53,7 +53,12 @@ void impossible_flops(const Evidence& evidence, Outcome& outcome) {
   }
   note_doubt(*limit, finding);
   const Trace* trace = counted_trace(evidence);
-  if (!trace) {
+  if (evidence.provenance) {
+    finding.notes.emplace_back(
+        "likely causes: arithmetic that the optimizer removed, a wrong operation count, a lower "
+        "precision, or a clock that stops before the kernel does");
+    finding.help = how_to_tell_causes_apart(evidence);
+  } else if (!trace) {
     finding.help =
         "the optimizer, the operation count or the clock is at fault; `toofast check KERNEL.cl` "
         "with the same claim tells which";

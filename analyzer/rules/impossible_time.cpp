@@ -55,7 +55,7 @@ void impossible_time(const Evidence& evidence, Outcome& outcome) {
   double moved = trace->traffic.distinct - spared_by_cache(evidence, *trace, cache->value);
   if (!too_fast(moved)) return;
   if (trace->sampled_share < 1) return give_up("the distinct bytes are an estimate from a sample");
-  if (evidence.plan) moved -= compressible_input(*evidence.plan, *trace).spared;
+  moved -= compressible_input(evidence, *trace).spared;
   if (!too_fast(moved)) {
     return give_up("the input is a constant or a ramp, which a device may compress");
   }

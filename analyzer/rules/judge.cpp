@@ -33,6 +33,8 @@ constexpr std::array kRules{
     Rule{"modified-input", modified_input, Verdict::Wrong},
     Rule{"weak-check", weak_check, Verdict::Misleading},
     Rule{"trace-mismatch", trace_mismatch, Verdict::Plausible},
+    Rule{"unsynchronized-timing", unsynchronized_timing, Verdict::Misleading},
+    Rule{"device-mismatch", device_mismatch, Verdict::Plausible},
     Rule{"impossible-bandwidth", impossible_bandwidth, Verdict::Impossible},
     Rule{"impossible-time", impossible_time, Verdict::Impossible},
     Rule{"impossible-flops", impossible_flops, Verdict::Impossible},

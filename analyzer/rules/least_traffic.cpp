@@ -40,8 +40,10 @@ bool is_compressible(const Buffer& buffer, bool written) {
 
 }  // namespace
 
-CompressibleInput compressible_input(const Plan& plan, const Trace& trace) {
+CompressibleInput compressible_input(const Evidence& evidence, const Trace& trace) {
   CompressibleInput input;
+  if (!evidence.plan) return input;
+  const Plan& plan = *evidence.plan;
   uint64_t read = 0;
   for (size_t i = 0; i < std::min(plan.buffers.size(), trace.buffers.size()); i++) {
     const BufferTrace& buffer = trace.buffers[i];
@@ -49,7 +51,9 @@ CompressibleInput compressible_input(const Plan& plan, const Trace& trace) {
     // What one launch leaves for the next is no input, whatever it held at first.
     if (buffer.loads.distinct == 0 || (written && plan.launches.size() > 1)) continue;
     read += buffer.loads.distinct;
-    if (!is_compressible(plan.buffers[i], written)) continue;
+    const bool unfilled = std::ranges::count(evidence.never_written, i) > 0;
+    if (!unfilled && !is_compressible(plan.buffers[i], written)) continue;
+    if (unfilled) input.never_written.push_back(buffer.name);
     input.buffers.push_back(buffer.name);
     input.read += buffer.loads.distinct;
   }

@@ -47,6 +47,8 @@ void unwritten_output(const Evidence& evidence, Outcome& outcome);
 void modified_input(const Evidence& evidence, Outcome& outcome);
 void weak_check(const Evidence& evidence, Outcome& outcome);
 void trace_mismatch(const Evidence& evidence, Outcome& outcome);
+void unsynchronized_timing(const Evidence& evidence, Outcome& outcome);
+void device_mismatch(const Evidence& evidence, Outcome& outcome);
 void impossible_bandwidth(const Evidence& evidence, Outcome& outcome);
 void impossible_time(const Evidence& evidence, Outcome& outcome);
 void impossible_flops(const Evidence& evidence, Outcome& outcome);

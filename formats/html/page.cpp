@@ -54,6 +54,7 @@ Markup details_panel(std::span<const Result> results) {
     write_compared(results.front().outputs, pen);
   }
   write_skipped(results, false, pen);
+  write_not_judged(results, pen);
   return html_panel("Details", preformatted(pen.text()));
 }
 

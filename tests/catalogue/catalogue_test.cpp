@@ -12,6 +12,14 @@ using testing::HasSubstr;
 using testing::StrEq;
 using testing::ThrowsMessage;
 
+TEST(Catalogue, KnowsTwoNamesOfOneDevice) {
+  EXPECT_TRUE(name_one_device("W5500", "gfx1012:xnack-"));
+  EXPECT_TRUE(name_one_device("v100", "Tesla V100-PCIE-32GB"));
+  EXPECT_TRUE(name_one_device("titan xp", "NVIDIA TITAN Xp"));
+  EXPECT_FALSE(name_one_device("W5500", "TITAN Xp"));
+  EXPECT_FALSE(name_one_device("RTX 3060", "NVIDIA GeForce RTX 3060 Laptop GPU"));
+}
+
 TEST(Catalogue, EveryEntryHasSourcesAndIsFoundByEachOfItsNames) {
   ASSERT_GT(catalogue().size(), 50);
   for (const CatalogueEntry& entry : catalogue()) {

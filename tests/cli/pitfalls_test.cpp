@@ -60,9 +60,10 @@ const std::map<std::string, Pitfall> kPitfalls{
 };
 
 // No kernel shows these on every machine.
-const std::set<std::string> kNeedADevice{"failed-launch",     "kernel-crash",   "noisy-timing",
-                                         "throttled",         "timer-mismatch", "trace-mismatch",
-                                         "transfer-dominated"};
+const std::set<std::string> kNeedADevice{
+    "failed-launch",      "kernel-crash",          "noisy-timing",
+    "throttled",          "timer-mismatch",        "trace-mismatch",
+    "transfer-dominated", "unsynchronized-timing", "device-mismatch"};
 
 std::vector<std::string> lines_in(const std::string& text) {
   std::vector<std::string> lines;

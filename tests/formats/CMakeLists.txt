@@ -1,6 +1,6 @@
 toofast_test(formats
   SOURCES ci_test.cpp compared_test.cpp npy_test.cpp json_test.cpp report_test.cpp sweep_test.cpp
-          html_test.cpp text_test.cpp
+          html_test.cpp imported_test.cpp text_test.cpp
   USES toofast_formats)
 
 # Debian's modules belong to its own interpreter.

@@ -1,0 +1,35 @@
+#include <gtest/gtest.h>
+
+#include "tests/formats/sample.hpp"
+
+namespace toofast {
+namespace {
+
+std::vector<Result> imported_rows() {
+  Result copy{.name = "Copy",
+              .verdict = Verdict::Plausible,
+              .claim = {.bytes_per_second = 80e9},
+              .limits = {.device = "Card"},
+              .bandwidth_limit = Limit{.value = 100e9, .what = "GDDR6"},
+              .imported = ImportOrigin{"out.txt", "STREAM", "Card"}};
+  Result add = copy;
+  add.name = "Add";
+  add.verdict = Verdict::Impossible;
+  add.claim.bytes_per_second = 200e9;
+  add.findings = {{.rule = "impossible-bandwidth", .severity = Severity::Error, .message = "fast"}};
+  add.not_judged = {{"map", "it copies nothing", 7}, {"unmap", "it copies nothing"}};
+  return {copy, add};
+}
+
+TEST(ImportedRows, AreOneTable) {
+  expect_pinned("pinned/imported.txt", render_report(imported_rows(), Format::Text));
+}
+
+TEST(ImportedRows, SurviveJson) {
+  const std::string json = render_report(imported_rows(), Format::Json);
+  expect_pinned("pinned/imported.json", json);
+  EXPECT_EQ(render_report(read_json_report(json, "report"), Format::Json), json);
+}
+
+}  // namespace
+}  // namespace toofast
