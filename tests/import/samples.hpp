@@ -1,0 +1,159 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+// Invented figures in the layouts of the real programs.
+namespace toofast::samples {
+
+constexpr std::string_view kClpeakText = R"(Platform: Example
+  Device: Card A
+    Clock frequency : 1000 MHz
+
+    Global memory bandwidth (GBPS)
+      float   : 100.50
+      float2  : inf
+      float4  : clEnqueueNDRangeKernel (-5)
+
+    Single-precision compute (GFLOPS)
+      float   : 2000.00
+
+    Transfer bandwidth (GBPS)
+      enqueueMapBuffer(for read) : 900000.00
+
+    Kernel launch latency : 7.00 us
+
+  Device: Card B
+    Global memory bandwidth (GBPS)
+      float16 : 50.00
+)";
+
+constexpr std::string_view kClpeakXml = R"(<?xml version="1.0"?>
+<clpeak os="Linux x64">
+  <platform name="Example">
+    <device name="Card A">
+      <global_memory_bandwidth unit="gbps">
+        <float>100.5</float>
+      </global_memory_bandwidth>
+      <kernel_launch_latency unit="us">7</kernel_launch_latency>
+    </device>
+  </platform>
+</clpeak>
+)";
+
+constexpr std::string_view kClpeak2Xml = R"(<clpeak format_version="2">
+  <run backend="OpenCL" device="Card A">
+    <prop name="Compute units" value="8"/>
+    <category name="bandwidth">
+      <test name="global_memory_bandwidth" unit="gbps">
+        <metric name="float">100.5</metric>
+        <metric name="float2" status="error" reason="out of memory"/>
+      </test>
+    </category>
+  </run>
+</clpeak>
+)";
+
+constexpr std::string_view kClpeakJson = R"({"format_version":2,"clpeak_version":"2.0","entries":[
+{"device":"Card A","test":"global_memory_bandwidth","metric":"float","unit":"gbps","value":100.5},
+{"device":"Card A","test":"local_memory_bandwidth","metric":"float","unit":"gbps","value":900}
+]}
+)";
+
+constexpr std::string_view kClpeakCsv =
+    R"(format_version,backend,platform,device,driver,category,test,metric,unit,status,value,reason
+2,"OpenCL","P, Q","Card A","1","bandwidth","global_memory_bandwidth","float","gbps","ok",100.5,""
+2,"OpenCL","P, Q","Card A","1","latency","kernel_launch_latency","noop","us","ok",7,""
+)";
+
+constexpr std::string_view kBabelStream = R"(BabelStream
+Version: 5.0
+Implementation: CUDA
+Array size: 100.0 MB (=0.1 GB)
+Using CUDA device Card A
+Init: 0.100000 s (=3000.000000 MBytes/sec)
+Function    MBytes/sec  Min (sec)   Max         Average
+Copy        200000.000  0.00100     0.00110     0.00105
+Add         12345678.1250.00000     0.00001     0.00001
+Nstream     400000.000  0.00100     0.00110     0.00105
+)";
+
+constexpr std::string_view kBabelStreamCsv = R"(Using HIP device Card A
+function,num_times,n_elements,sizeof,max_mibytes_per_sec,min_runtime,max_runtime,avg_runtime
+Driver: 1
+Triad,100,1024,4,2048,5.7e-06,6e-06,6e-06
+)";
+
+constexpr std::string_view kStream = R"(STREAM version $Revision: 5.10 $
+This system uses 4 bytes per array element.
+Array size = 1000000 (elements), Offset = 0 (elements)
+Function    Best Rate MB/s  Avg time     Min time     Max time
+Copy:            8000.0     0.002000     0.001000     0.003000
+Triad:           6000.0     0.003000     0.002000     0.004000
+)";
+
+constexpr std::string_view kBandwidthTest = R"([CUDA Bandwidth Test] - Starting...
+ Device 0: Card A
+ Host to Device Bandwidth, 1 Device(s)
+   Transfer Size (Bytes)  Bandwidth(MB/s)
+   1000000    9000.0
+ Device to Device Bandwidth, 1 Device(s)
+ PINNED Memory Transfers
+   Transfer Size (Bytes)  Bandwidth(MB/s)
+   1000000    100000.0
+Result = PASS
+)";
+
+constexpr std::string_view kBandwidthTestCsv = R"( Device 0: Card A
+bandwidthTest-D2D, Bandwidth = 8.0 GB/s, Time = 0.00000 s, Size = 4000 bytes, NumDevsUsed = 1
+bandwidthTest-D2D, Bandwidth = 16.0 GB/s, Time = 0.00000 s, Size = 4000 bytes, NumDevsUsed = 2
+)";
+
+constexpr std::string_view kNvbench = R"({
+"devices": [{"id": 0, "name": "Card A", "global_memory_bus_bandwidth": 1e11, "l2_cache_size": 1024},
+            {"id": 1, "name": "Card B", "global_memory_bus_bandwidth": 2e11, "l2_cache_size": 2048}],
+"benchmarks": [{"name": "copy", "states": [
+  {"name": "Device=1", "device": 1, "summaries": [
+    {"tag": "nv/cold/time/gpu/mean", "data": [{"name": "value", "value": "0.001"}]},
+    {"tag": "nv/cold/bw/global/bytes_per_second", "data": [{"name": "value", "value": "5e10"}]}]},
+  {"name": "Device=0", "summaries": null, "is_skipped": true, "skip_reason": "too large"}]}]}
+)";
+
+constexpr std::string_view kGoogleJson = R"({"context": {"num_cpus": 4},
+"benchmarks": [
+{"name": "copy/8", "real_time": 4, "cpu_time": 1, "time_unit": "ms", "bytes_per_second": 1e9},
+{"name": "copy/8_mean", "real_time": 4, "cpu_time": 1, "time_unit": "ms", "bytes_per_second": 1e9},
+{"name": "NaN", "real_time": NaN, "cpu_time": 0, "bytes_per_second": Infinity, "x": -Infinity},
+{"name": "fill/real_time_mean", "run_type": "aggregate", "aggregate_name": "mean",
+ "real_time": 4, "cpu_time": 1, "time_unit": "ms", "bytes_per_second": 1e9}]}
+)";
+
+constexpr std::string_view kGoogleConsole = R"(Benchmark   Time     CPU   Iterations
+copy<int, 4>/8   1000 us   1000 us   700 bytes_per_second=2Gi/s
+old/8            1000 us   1000 us   700   512MB/s
+sort/8             10 ns     10 ns   700
+)";
+
+constexpr std::string_view kAmdTable = R"(Device 0 : Tahiti Device ID is 0x1
+1. Global Memory Read: Linear
+| Size (Bytes) | Avg. Kernel Time (sec) | Avg Bandwidth (GBPS) |
+|--------------|------------------------|----------------------|
+| 1000000      | 1e-05                  | 100                  |
+)";
+
+constexpr std::string_view kClaimsCsv =
+    R"csv(Name,Device,Bytes,Time (ms),bandwidth_gbps,Working set,owner
+"scale, fast",Card A,1GB,2,,64MiB,team
+copy,Card B,1GB,3.3,300,,team
+)csv";
+
+constexpr std::string_view kClaimsJson = R"({"device": "Card A", "claims": [
+{"name": "gemm", "flops": "2GFLOP", "time": 0.001, "precision": "fp64", "peak": "1TB/s"}]}
+)";
+
+constexpr std::array kAll{kClpeakText,    kClpeakXml,        kClpeak2Xml,     kClpeakJson,
+                          kClpeakCsv,     kBabelStream,      kBabelStreamCsv, kStream,
+                          kBandwidthTest, kBandwidthTestCsv, kNvbench,        kGoogleJson,
+                          kGoogleConsole, kAmdTable,         kClaimsCsv,      kClaimsJson};
+
+}  // namespace toofast::samples
