@@ -167,6 +167,10 @@ std::optional<TableHeading> claims_heading(const Line& line) {
 
 void read_csv_claim(const TableHeading& heading, const Line& line, ImportedFile& file) {
   const auto values = cells_of(line.text, heading.separator);
+  const bool open_quote = std::ranges::count(line.text, '"') % 2 != 0;
+  if (open_quote && has(line.text, {&heading.separator, 1})) {
+    throw InputError("a quote is not closed; a cell must stay on one line");
+  }
   if (values.size() == 1 || line.text.starts_with('#')) return;
   if (std::ranges::all_of(values, &std::string::empty)) return;
   // Tabs at the end of a line have been trimmed with the other blanks.

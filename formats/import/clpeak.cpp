@@ -74,6 +74,12 @@ std::string heading_title(const Line& line) {
   return std::string(trimmed(line.text.substr(0, line.text.rfind('('))));
 }
 
+/// "12.5" or "12.5 GB/s", unlike the prose around pasted output.
+bool is_figure(std::string_view value) {
+  const auto words = words_of(value);
+  return !words.empty() && words.size() <= 2 && as_number(words[0]);
+}
+
 void read_clpeak_text(const Page& page, ImportedFile& file) {
   Metric metric;
   for (const Line& line : page.lines) {
@@ -91,14 +97,20 @@ void read_clpeak_text(const Page& page, ImportedFile& file) {
         file.unjudged.push_back(
             {whole_test ? line.text : metric.test, "clpeak skipped it", line.number});
       }
-      if (has(line.lower, "bandwidth") || has(line.lower, "compute")) metric.test = line.text;
+      // Where headings have no unit, any plain line may be one.
+      const bool bare_headings = !metric.test.empty() && metric.unit.empty();
+      if (bare_headings || has(line.lower, "bandwidth") || has(line.lower, "compute")) {
+        metric = {.device = metric.device, .test = line.text};
+      }
     } else if (key.empty()) {
       continue;
+    } else if (key[0] == "backend" || key[0] == "platform") {
+      metric = {};
     } else if (key[0] == "device" && (key.size() == 1 || starts_with_digit(key[1]))) {
       metric = {.device = value};
     } else if (key.back() == "latency") {
       add_metric(page, {.test = label, .line = line.number}, file);
-    } else if (judged ? key[0].starts_with("float") : !metric.test.empty() && as_number(value)) {
+    } else if (judged ? key[0].starts_with("float") : !metric.test.empty() && is_figure(value)) {
       add_metric(page, {metric.device, metric.test, metric.unit, label, value, line.number}, file);
     }
   }
@@ -166,11 +178,15 @@ void read_clpeak_csv(const Page& page, ImportedFile& file) {
   }
 }
 
-bool is_clpeak_line(const Line& line) {
-  return line.lower.starts_with("clock frequency :") || line.lower == "transfer bandwidth (gbps)" ||
-         (is_test_heading(line) &&
-          (is_memory_test(heading_title(line)) || is_fp32_test(heading_title(line))) &&
-          line.text.ends_with(')'));
+bool is_clpeak_text(const Page& page) {
+  const bool has_rows = page.mentions("\nfloat");
+  const bool has_platform = page.mentions("Platform:");
+  return std::ranges::any_of(page.lines, [&](const Line& line) {
+    if (line.lower == "transfer bandwidth (gbps)") return true;
+    if (line.lower.starts_with("clock frequency :")) return has_platform;
+    const std::string title = heading_title(line);
+    return (has_rows || line.text.ends_with(')')) && (is_memory_test(title) || is_fp32_test(title));
+  });
 }
 
 }  // namespace
@@ -182,8 +198,7 @@ bool read_clpeak(const Page& page, ImportedFile& file) {
     read_clpeak_json(page, file);
   } else if (page.mentions(kClpeakColumns)) {
     read_clpeak_csv(page, file);
-  } else if (std::ranges::any_of(page.lines, is_clpeak_line) ||
-             (page.mentions("\nBackend:") && page.mentions("\nGlobal memory bandwidth"))) {
+  } else if (is_clpeak_text(page)) {
     read_clpeak_text(page, file);
   } else {
     return false;

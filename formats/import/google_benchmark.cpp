@@ -49,6 +49,7 @@ Repetition json_repetition(const Page& page, const Json& entry) {
   }
   const double unit =
       entry.contains("time_unit") ? seconds_in(text_field(entry, "time_unit")) : 1e-9;
+  if (unit == 0) page.damaged(0, fmt::format("'time_unit' of {} is not s, ms, us or ns", run.name));
   run.real_seconds = number_field(page, entry, "real_time", run.name) * unit;
   run.cpu_seconds = number_field(page, entry, "cpu_time", run.name) * unit;
   run.bytes_per_second = number_field(page, entry, "bytes_per_second", run.name);

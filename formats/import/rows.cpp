@@ -43,9 +43,10 @@ void add_row(ImportedFile& file, ImportedRow row, Figures figures) {
   claim.flops_per_second = if_usable(flop_rate);
   if (!claim.bytes_per_second && !claim.flops_per_second) {
     const bool absent = byte_rate == 0 && flop_rate == 0;
-    file.unjudged.push_back(
-        {row.name, absent ? "it has no rate above zero" : "its rate is not a finite number",
-         row.line});
+    file.unjudged.push_back({row.name,
+                             absent ? "it has neither a rate above zero nor an amount and a time"
+                                    : "its rate is not a finite number",
+                             row.line});
     return;
   }
   if (claim.bytes_per_second) claim.bytes = as_count(bytes);

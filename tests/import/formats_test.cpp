@@ -18,6 +18,14 @@ not Kernel launch latency: a latency is not a rate
 )");
 }
 
+TEST(Import, ClpeakTextWithUnitsBehindTheValues) {
+  EXPECT_EQ(import_summary(samples::kClpeak2Text), R"(clpeak
+Single-precision compute float [Card A] F/s=2.5e+12
+Global memory bandwidth float [Card A] B/s=1.005e+11
+not Atomic throughput float: only global memory bandwidth and single-precision compute are held against a limit
+)");
+}
+
 TEST(Import, ClpeakFilesAgree) {
   using namespace samples;
   for (const auto text : {kClpeakXml, kClpeak2Xml, kClpeakJson, kClpeakCsv}) {
@@ -129,6 +137,7 @@ TEST(Import, DamageIsNamedWithItsLine) {
       {"\n{\"num_cpus\": 1,\n\"a\" 1}", "f:3: this is not valid JSON"},
       {"{\"num_cpus\": 1,\n\"a\":", "f:2: the JSON is cut short"},
       {"name,bytes,time\na,1GB", "f:2: the row has 2 cells, but the heading has 3"},
+      {"name,bytes\n\"a\nb\",1", "f:3: a quote is not closed; a cell must stay on one line"},
       {"name,bandwidth\na,300", "f:2: '300' needs a unit, as in 300GB/s"},
       {"name,bytes,time,bandwidth\na,1.00GB,1.00ms,500GB/s",
        "f:2: 1.00GB in 1.00ms is not 500GB/s; correct one of them or leave it out"},

@@ -28,6 +28,17 @@ constexpr std::string_view kClpeakText = R"(Platform: Example
       float16 : 50.00
 )";
 
+constexpr std::string_view kClpeak2Text = R"(Backend: OpenCL
+  Platform 0: Example
+    Device 0: Card A
+      Single-precision compute
+        float    : 2.5 TFLOPS
+      Global memory bandwidth
+        float    : 100.5 GB/s
+      Atomic throughput
+        float    : 900 GOPS
+)";
+
 constexpr std::string_view kClpeakXml = R"(<?xml version="1.0"?>
 <clpeak os="Linux x64">
   <platform name="Example">
@@ -151,9 +162,9 @@ constexpr std::string_view kClaimsJson = R"({"device": "Card A", "claims": [
 {"name": "gemm", "flops": "2GFLOP", "time": 0.001, "precision": "fp64", "peak": "1TB/s"}]}
 )";
 
-constexpr std::array kAll{kClpeakText,    kClpeakXml,        kClpeak2Xml,     kClpeakJson,
-                          kClpeakCsv,     kBabelStream,      kBabelStreamCsv, kStream,
-                          kBandwidthTest, kBandwidthTestCsv, kNvbench,        kGoogleJson,
-                          kGoogleConsole, kAmdTable,         kClaimsCsv,      kClaimsJson};
+constexpr std::array kAll{
+    kClpeak2Text, kClpeakText,     kClpeakXml, kClpeak2Xml,    kClpeakJson,       kClpeakCsv,
+    kBabelStream, kBabelStreamCsv, kStream,    kBandwidthTest, kBandwidthTestCsv, kNvbench,
+    kGoogleJson,  kGoogleConsole,  kAmdTable,  kClaimsCsv,     kClaimsJson};
 
 }  // namespace toofast::samples
