@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+// The timeline of each thread that launches: its launches, its waits and its reads of the clock.
+namespace toofast::spy {
+
+/// Nanoseconds by the monotonic clock. This is not one of the program's reads.
+int64_t now();
+
+/// Returns the launch's number.
+uint64_t note_launch(uint64_t shape, int64_t enqueued);
+void note_wait();
+
+}  // namespace toofast::spy

@@ -1,0 +1,44 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#pragma GCC visibility push(default)
+#include <CL/cl.h>
+#pragma GCC visibility pop
+
+#include <atomic>
+
+// Finds the functions that we stand in front of.
+namespace toofast::spy {
+
+void* opencl_function(const char* name);
+void* libc_function(const char* name);
+
+/// Not a guarded static: a lookup takes the dynamic linker's lock, which another caller may hold.
+inline void* remembered(std::atomic<void*>& slot, void* (*find)(const char*), const char* name) {
+  if (slot.load(std::memory_order_acquire) == nullptr) slot = find(name);
+  return slot.load(std::memory_order_acquire);
+}
+
+/// While one lives, whatever this thread does is the driver's doing or ours, not the program's.
+class InsideCall {
+ public:
+  InsideCall() { ++depth_; }
+  InsideCall(const InsideCall&) = delete;
+  ~InsideCall() { --depth_; }
+  static bool active() { return depth_ > 0; }
+
+ private:
+  static inline thread_local int depth_ = 0;
+};
+
+}  // namespace toofast::spy
+
+#define EXPORTED extern "C" __attribute__((visibility("default")))
+#define ORIGINAL(find, Type, name)                                    \
+  reinterpret_cast<Type>([] {                                         \
+    static std::atomic<void*> slot;                                   \
+    return toofast::spy::remembered(slot, toofast::spy::find, #name); \
+  }())
+#define REAL(name) ORIGINAL(opencl_function, decltype(&::name), name)
+#define LIBC(name) ORIGINAL(libc_function, decltype(&::name), name)

@@ -1,0 +1,160 @@
+#include "runner/watch/reader.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+
+#include "runner/watch/journal.hpp"
+#include "runner/watch/stopwatch.hpp"
+
+namespace toofast {
+namespace {
+
+using journal::Entry;
+using journal::Tag;
+
+struct SeenShape {
+  int64_t first_launch = 0;
+  RecordedShape shape;
+};
+
+/// By identity, so that a shape which several processes launch is one.
+using Shapes = std::map<uint64_t, SeenShape>;
+
+double seconds_of(const Entry& entry) { return static_cast<double>(entry.amount) / 1e9; }
+
+RecordedShape decode_shape(const std::string& bytes) {
+  auto shape = journal::decode<RecordedShape>(std::istringstream(bytes));
+  for (RecordedBuffer& buffer : shape.buffers) {
+    if (!std::filesystem::exists(buffer.contents)) buffer = {buffer.bytes, buffer.written};
+  }
+  return shape;
+}
+
+/// Takes out the shapes first: one thread may launch a shape while another is still describing it.
+std::vector<Entry> read_entries(const std::filesystem::path& path, Shapes& shapes) {
+  std::ifstream file(path, std::ios::binary);
+  std::vector<Entry> entries;
+  for (Entry entry;
+       file.read(reinterpret_cast<char*>(&entry), sizeof entry) && entry.tag != Tag::End;) {
+    if (entry.tag != Tag::Shape) {
+      entries.push_back(entry);
+      continue;
+    }
+    std::string bytes(journal::padded(entry.amount), '\0');
+    file.read(bytes.data(), std::ssize(bytes));
+    shapes.try_emplace(entry.subject, entry.time, decode_shape(bytes));
+  }
+  return entries;
+}
+
+void count_failure(RecordedShape& shape, const Entry& entry) {
+  const auto code = static_cast<int>(entry.amount);
+  auto failure = std::ranges::find(shape.failures, code, &RecordedFailure::code);
+  if (failure == shape.failures.end()) {
+    failure =
+        shape.failures.insert(failure, {.code = code, .while_running = entry.tag == Tag::Aborted});
+  }
+  ++failure->launches;
+}
+
+void count_transfer(RecordedTransfers& transfers, const Entry& entry) {
+  ++transfers.count;
+  transfers.bytes += entry.subject;
+  transfers.seconds += seconds_of(entry);
+}
+
+/// Replays one process's entries.
+class Replay {
+ public:
+  Replay(Shapes& shapes, Recording& recording) : shapes_(shapes), recording_(recording) {}
+
+  void take(const Entry& entry) {
+    switch (entry.tag) {
+      case Tag::Launch: return launch(entry);
+      case Tag::Finished:
+      case Tag::Aborted: return end(entry);
+      case Tag::Rejected: ++shape_of(entry).launches; return count_failure(shape_of(entry), entry);
+      case Tag::Profiled: shape_of(entry).clock.reads_event_times = true; return;
+      case Tag::Unrecorded: ++recording_.unrecorded_launches; return;
+      case Tag::Upload: return count_transfer(recording_.uploads, entry);
+      case Tag::Download: return count_transfer(recording_.downloads, entry);
+      case Tag::ClockRead:
+        return threads_[entry.thread].push_back({.time = entry.time, .work = entry.amount});
+      case Tag::Wait:
+        return threads_[entry.thread].push_back(
+            {.kind = ThreadStep::Kind::Wait, .time = entry.time});
+      default: return;
+    }
+  }
+
+  void weigh_clocks() const {
+    for (const auto& [thread, steps] : threads_) weigh_clock_reads(steps);
+  }
+
+ private:
+  struct Place {
+    RecordedShape* shape;
+    uint32_t thread;
+    size_t step;
+  };
+
+  RecordedShape& shape_of(const Entry& entry) {
+    const auto seen = shapes_.find(entry.subject);
+    return seen != shapes_.end() ? seen->second.shape : undescribed_;
+  }
+
+  void launch(const Entry& entry) {
+    RecordedShape& shape = shape_of(entry);
+    ++shape.launches;
+    auto& steps = threads_[entry.thread];
+    launches_.push_back({&shape, entry.thread, steps.size()});
+    steps.push_back({.kind = ThreadStep::Kind::Launch,
+                     .time = entry.time,
+                     .work = entry.amount,
+                     .evidence = &shape.clock});
+  }
+
+  void end(const Entry& entry) {
+    const auto [shape, thread, step] = launches_.at(entry.subject);
+    threads_[thread][step].end = entry.time;
+    if (entry.tag == Tag::Aborted) {
+      count_failure(*shape, entry);
+    } else if (entry.amount > 0) {
+      shape->seconds.push_back(seconds_of(entry));
+    }
+  }
+
+  Shapes& shapes_;
+  Recording& recording_;
+  RecordedShape undescribed_;  ///< the process died before it had described the shape
+  std::vector<Place> launches_;
+  std::map<uint32_t, std::vector<ThreadStep>> threads_;
+};
+
+std::vector<std::filesystem::path> journals_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& file : std::filesystem::directory_iterator(folder)) {
+    if (file.path().filename().native().starts_with(journal::kPrefix)) files.push_back(file);
+  }
+  std::ranges::sort(files);  // their names begin with the time
+  return files;
+}
+
+}  // namespace
+
+void read_journals(const std::filesystem::path& folder, Recording& recording) {
+  recording.library_loaded = std::filesystem::exists(folder / journal::kLoadedFile);
+  recording.truncated = std::filesystem::exists(folder / journal::kTruncatedFile);
+  Shapes shapes;
+  for (const auto& file : journals_in(folder)) {
+    Replay replay(shapes, recording);
+    for (const Entry& entry : read_entries(file, shapes)) replay.take(entry);
+    replay.weigh_clocks();
+  }
+  std::multimap<int64_t, RecordedShape*> in_order;
+  for (auto& [identity, seen] : shapes) in_order.emplace(seen.first_launch, &seen.shape);
+  for (const auto& [time, shape] : in_order) recording.shapes.push_back(std::move(*shape));
+}
+
+}  // namespace toofast

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/plan.hpp"
+#include "runner/device.hpp"
+#include "runner/watch/caps.hpp"
+
+// Runs an unmodified OpenCL program under the recording library. Nothing here judges.
+namespace toofast {
+
+/// An allocation that a launch uses, whole or through sub-buffers, as it was before that launch.
+struct RecordedBuffer {
+  uint64_t bytes = 0;
+  /// By the host, a copy or a fill, or perhaps by an earlier launch that could write to it.
+  bool written = false;
+  std::filesystem::path contents;  ///< raw bytes; empty if none were taken
+  uint64_t contents_bytes = 0;     ///< under `bytes` where a cap left only the start
+};
+
+struct RecordedArgument {
+  /// Unsupported: an SVM pointer, or never set. The handle of an image or a sampler is a Value.
+  enum class Kind : uint8_t { Unsupported, Value, Buffer, Local };
+  Kind kind = Kind::Unsupported;
+  std::string value;    ///< Value: its bytes. A null buffer is a value of eight zeros.
+  size_t buffer = 0;    ///< Buffer: into `RecordedShape::buffers`; aliases share it
+  uint64_t offset = 0;  ///< Buffer: where a sub-buffer starts
+  uint64_t bytes = 0;   ///< Buffer: the size of the buffer or sub-buffer. Local: its size.
+};
+
+struct RecordedSource {
+  std::string text;  ///< the units of a linked program are joined
+  std::string options;
+  std::filesystem::path directory;  ///< the working directory at the build
+  struct Header {
+    std::string name;
+    std::string text;
+  };
+  std::vector<Header> headers;  ///< given to clCompileProgram
+};
+
+/// How the launching thread read its clock around the launches of a shape. A launch is timed if a
+/// read precedes it and another follows it. Each timed launch is counted under one of these.
+struct ClockEvidence {
+  /// It had been waited for, or had finished, at the first read after it.
+  uint64_t synchronized = 0;
+  /// It was still running then, but the program took another reading once it had finished.
+  uint64_t timed_again = 0;
+  /// It was still running, and the host worked on, or read the clock again and again, meanwhile.
+  uint64_t overlapped = 0;
+  /// It was still running, and nothing above explains that.
+  uint64_t stopped_early = 0;
+  /// Of the last launch that was `stopped_early`: the time between the two reads.
+  double host_seconds = 0;
+  /// The program asked for the profiling times of an event of this shape.
+  bool reads_event_times = false;
+};
+
+struct RecordedFailure {
+  int code = 0;  ///< from the enqueue, or the event's negative status
+  uint64_t launches = 0;
+  /// The enqueue succeeded, so only the event tells of it.
+  bool while_running = false;
+};
+
+/// The launches of one kernel with the same sizes, scalar values and buffer sizes.
+struct RecordedShape {
+  std::string kernel;
+  std::optional<RecordedSource> source;
+  std::string device;
+  DeviceKind device_kind = DeviceKind::Other;
+  unsigned dimensions = 1;
+  Size3 global{1, 1, 1};
+  std::optional<Size3> local;
+  Size3 offset{0, 0, 0};
+  std::vector<RecordedArgument> arguments;  ///< of the first launch
+  std::vector<RecordedBuffer> buffers;
+  /// Past `kMaxVariants`: it stands for launches with many values, so that its times need not
+  /// belong to `arguments`.
+  bool arguments_vary = false;
+
+  uint64_t launches = 0;        ///< with the failed ones
+  std::vector<double> seconds;  ///< event times of those seen to finish, in order
+  std::vector<RecordedFailure> failures;
+  ClockEvidence clock;
+};
+
+struct RecordedTransfers {
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+  double seconds = 0;  ///< by events
+};
+
+struct Recording {
+  int exit_status = 0;
+  int signal = 0;                     ///< that ended the program, or 0
+  std::string output;                 ///< the first `kMaxOutputBytes` of its stdout
+  bool library_loaded = false;        ///< false for a static or setuid program
+  std::vector<RecordedShape> shapes;  ///< of all its processes, by first launch
+  uint64_t unrecorded_launches = 0;   ///< past `kMaxShapes`
+  bool truncated = false;             ///< a journal reached `kMaxJournalBytes`, or the disk filled
+  RecordedTransfers uploads;          ///< writes, and maps for writing
+  RecordedTransfers downloads;        ///< reads, and maps for reading
+  /// Holds the buffers' contents, and is removed with the last copy of this pointer.
+  std::shared_ptr<const std::filesystem::path> folder;
+};
+
+/// Runs `command`, found on the PATH, with our stdin and stderr, and copies its stdout to the
+/// descriptor `output`. Throws `InputError` if it cannot be started.
+Recording record_program(const std::vector<std::string>& command, int output = 1);
+
+}  // namespace toofast
