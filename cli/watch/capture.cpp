@@ -1,0 +1,184 @@
+#include "cli/watch/capture.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "cli/arguments.hpp"
+#include "formats/npy.hpp"
+
+namespace toofast {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kManifestName = "capture.toml";
+
+/// A string of JSON is one of TOML.
+std::string in_quotes(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+std::string table_line(std::string_view key, const std::vector<std::string>& entries) {
+  return entries.empty() ? "" : fmt::format("{} = {{ {} }}\n", key, fmt::join(entries, ", "));
+}
+
+std::string table_entry(const std::string& key, const std::string& value) {
+  return fmt::format("{} = {}", in_quotes(key), in_quotes(value));
+}
+
+/// With every digit, so that it is read back as the same bits.
+std::string exact_value(const Type& type, const std::vector<std::byte>& bytes) {
+  std::vector<std::string> members;
+  for (const auto& [scalar, offset] : type.fields) {
+    const long double value = load_scalar(scalar, &bytes[offset]);
+    members.push_back(is_float(scalar) ? fmt::format("{}", static_cast<double>(value))
+                                       : fmt::format("{:.0f}", value));
+  }
+  return fmt::format("{}", fmt::join(members, ","));
+}
+
+std::string save_source(const Source& source, const fs::path& folder) {
+  fs::copy(source.file, folder / source.file.filename(), fs::copy_options::skip_existing);
+  std::vector<std::string> includes;
+  for (const fs::path& included : source.include_dirs) {
+    if (included == fs::path(source.file).replace_extension()) {
+      fs::copy(included, folder / included.filename(),
+               fs::copy_options::recursive | fs::copy_options::skip_existing);
+      includes.push_back(in_quotes(included.filename()));
+    } else if (fs::is_directory(included)) {
+      includes.push_back(in_quotes(included));
+    }
+  }
+  std::string text = fmt::format("source = {}\n", in_quotes(source.file.filename()));
+  if (!includes.empty()) text += fmt::format("includes = [{}]\n", fmt::join(includes, ", "));
+  if (!source.build_options.empty())
+    text += fmt::format("build-options = {}\n", in_quotes(source.build_options));
+  return text;
+}
+
+/// Files are named by their contents, so that a tuner's variants share them.
+std::string save_buffer(const Buffer& buffer, const fs::path& folder) {
+  const uint64_t count = buffer.count.value_or(0);
+  const uint64_t size = count * buffer.element.size;
+  if (buffer.fill.bytes->size() + buffer.element.size <= size) return fmt::format("{}", count);
+  std::vector<std::byte> bytes(size);
+  fill_elements(buffer, 0, 0, bytes);
+  const std::hash<std::string_view> hash;
+  const std::string file =
+      fmt::format("{}-{:016x}.npy", buffer.name,
+                  hash({reinterpret_cast<const char*>(bytes.data()), bytes.size()}) +
+                      hash(buffer.element.name));
+  if (!fs::exists(folder / file)) write_npy(folder / file, {buffer.element, bytes});
+  return file;
+}
+
+std::string save_launch(const Plan& plan, const fs::path& folder) {
+  const Launch& launch = plan.launches.front();
+  const Signature& kernel = plan.kernels.front().signature;
+  std::vector<std::string> buffers;
+  for (const Buffer& buffer : plan.buffers)
+    buffers.push_back(table_entry(buffer.name, save_buffer(buffer, folder)));
+  // Only a step can pass one buffer twice.
+  const bool has_alias = std::ranges::count_if(launch.arguments, [](const Argument& argument) {
+                           return std::holds_alternative<BufferArgument>(argument);
+                         }) > std::ssize(plan.buffers);
+  std::vector<std::string> arguments;
+  for (size_t position = 0; position < launch.arguments.size(); position++) {
+    const Argument& argument = launch.arguments[position];
+    const Type& type = kernel.parameters[position].type;
+    const std::string name = name_at(kernel, position);
+    if (const auto* value = std::get_if<ValueArgument>(&argument)) {
+      arguments.push_back(table_entry(name, exact_value(type, value->bytes)));
+    } else if (const auto* local = std::get_if<LocalArgument>(&argument)) {
+      const uint64_t count = (local->bytes + type.size - 1) / type.size;
+      (has_alias ? arguments : buffers).push_back(table_entry(name, std::to_string(count)));
+    } else if (has_alias) {
+      arguments.push_back(
+          table_entry(name, plan.buffers[std::get<BufferArgument>(argument).buffer].name));
+    }
+  }
+  const auto sizes = [&](const Size3& size) {
+    return fmt::format("[{}]", fmt::join(std::span(size).first(launch.range.dimensions), ", "));
+  };
+  return fmt::format("{}{}kernel = {}\nglobal = {}\nlocal = {}\n{}", table_line("buffers", buffers),
+                     has_alias ? "\n[[benchmark.step]]\n" : "", in_quotes(kernel.name),
+                     sizes(launch.range.global), sizes(launch.range.local),
+                     table_line("args", arguments));
+}
+
+std::string claim_lines(const Claim& claim) {
+  std::string text;
+  if (claim.bytes) text += fmt::format("bytes = \"{}\"\n", *claim.bytes);
+  if (claim.flops) text += fmt::format("flops = \"{}\"\n", *claim.flops);
+  if (claim.measures == Measures::Cache) text += "measures = \"cache\"\n";
+  return text;
+}
+
+bool is_part_of_capture(const fs::directory_entry& entry) {
+  const fs::path name = entry.path().filename();
+  const std::string stem = name.stem();
+  const bool is_program =
+      stem.starts_with("program") && std::isdigit(static_cast<unsigned char>(stem.back())) != 0;
+  return name == kManifestName || name.extension() == ".npy" || is_program;
+}
+
+}  // namespace
+
+Capture::Capture(const fs::path& place, bool overwrites)
+    : place_(fs::weakly_canonical(fs::absolute(place))), overwrites_(overwrites) {
+  if (!place_.has_filename()) place_ = place_.parent_path();
+  check_place();
+  draft_ = place_.parent_path() / fmt::format(".{}.{}", place_.filename().string(), getpid());
+  std::error_code error;
+  if (!fs::create_directory(draft_, error))
+    throw InputError("--capture: cannot create {}: {}", place.string(), error.message());
+}
+
+Capture::~Capture() {
+  std::error_code ignored;
+  fs::remove_all(draft_, ignored);
+}
+
+void Capture::check_place() const {
+  if (!fs::exists(place_) || (fs::is_directory(place_) && fs::is_empty(place_))) return;
+  if (!fs::exists(place_ / kManifestName) ||
+      !std::ranges::all_of(fs::directory_iterator(place_), is_part_of_capture))
+    throw InputError("--capture: {} holds other files; name a new folder", place_.string());
+  if (!overwrites_)
+    throw InputError("--capture: {} holds a capture; --force replaces it", place_.string());
+}
+
+std::optional<Missing> Capture::add(const std::string& name, const Replica& replica,
+                                    const Claim& claim) const {
+  const Plan& plan = replica.plan;
+  if (plan.launches.front().range.offset != Size3{0, 0, 0})
+    return Missing{"a manifest cannot state a global offset"};
+  std::string text = fmt::format("[[benchmark]]\nname = {}\n", in_quotes(name));
+  for (const Assumption& assumption : replica.assumptions)
+    text += fmt::format("# While watching, {}.\n", assumption.what);
+  text += save_source(plan.kernels.front().source, draft_) + claim_lines(claim);
+  text += save_launch(plan, draft_);
+  std::ofstream manifest(draft_ / kManifestName, std::ios::app);
+  if (!(manifest << text << '\n' << std::flush))
+    throw InputError("--capture: cannot write {}", (place_ / kManifestName).string());
+  return std::nullopt;
+}
+
+bool Capture::publish() const {
+  if (!fs::exists(draft_ / kManifestName)) return false;
+  check_place();
+  // The exchange leaves the earlier capture as the draft, which the destructor removes.
+  const unsigned how = fs::exists(place_) ? RENAME_EXCHANGE : 0;
+  if (renameat2(AT_FDCWD, draft_.c_str(), AT_FDCWD, place_.c_str(), how) != 0)
+    throw InputError("--capture: cannot create {}: {}", place_.string(), std::strerror(errno));
+  return true;
+}
+
+}  // namespace toofast

@@ -1,0 +1,128 @@
+#include "cli/watch/inquiry.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyzer/rules/judge.hpp"
+#include "cli/arguments.hpp"
+#include "cli/watch/roster.hpp"
+
+namespace toofast {
+namespace {
+
+constexpr const char* kOutOfTime = "the time for tracing is spent; raise --budget, or use --kernel";
+
+Known<Replica> replicate_in_stage(const Attempt& attempt, const Inquiry& inquiry) {
+  if (never_ran(inquiry.shape)) return Missing{"the driver refused the launch"};
+  if (!inquiry.source) return Missing{"the program built the kernel from a binary, not a source"};
+  if (attempt.died_while(Stage::Compiling))
+    return Missing{"the compiler " + attempt.earlier->cause};
+  if (inquiry.out_of_time && inquiry.capture == nullptr) return Missing{kOutOfTime};
+  // The driver took this launch, so what we refuse is our shortcoming, and no bad input.
+  try {
+    const Program& program = compiler_in_stage(attempt, Stage::Compiling)(*inquiry.source);
+    const Signature& kernel = choose_kernel(
+        program.kernels, Setting{inquiry.shape.kernel, "the launch"}, *inquiry.source);
+    return replicate(inquiry.shape, {*inquiry.source, kernel}, attempt.tracing.memory_bytes);
+  } catch (const InputError& error) {
+    return Missing{error.what()};
+  }
+}
+
+Known<Trace> trace_replica(const Attempt& attempt, const Plan& plan) {
+  const Specimen specimen{.programs = {attempt.workbench.compiled(plan.kernels.front().source)}};
+  try {
+    return trace_in_stage(attempt, Stage::Tracing, specimen, plan, attempt.tracing);
+  } catch (const InputError& error) {
+    return Missing{error.what()};
+  }
+}
+
+size_t count_errors(const Evidence& evidence) {
+  return std::ranges::count(judge(evidence).findings, Severity::Error, &Finding::severity);
+}
+
+bool trace_accuses(const Evidence& evidence) {
+  Evidence untraced = evidence;
+  untraced.trace = Missing{};
+  return count_errors(evidence) > count_errors(untraced);
+}
+
+bool tell_the_same(const Trace& one, const Trace& other) {
+  const auto counts = [](const Trace& trace) {
+    return std::tuple(trace.traffic.requested, trace.traffic.executed, trace.traffic.distinct,
+                      trace.operations.executed);
+  };
+  const auto gist = [](const Fault& fault) {
+    return std::tuple(fault.kind, fault.witness.where, fault.occurrences);
+  };
+  return counts(one) == counts(other) &&
+         std::ranges::equal(one.faults, other.faults, {}, gist, gist);
+}
+
+/// Says what was assumed, and withdraws a trace whose accusation other assumptions do not bear out.
+void weigh_assumptions(const Attempt& attempt, const Replica& replica, Evidence& evidence) {
+  std::vector<std::string> assumed;
+  for (const auto& [what, buffer] : replica.assumptions) {
+    if (!buffer || evidence.trace->buffers[*buffer].loads.requested > 0) assumed.push_back(what);
+  }
+  if (assumed.empty()) return;
+  const std::string all = fmt::format("{}", fmt::join(assumed, "; "));
+  if (trace_accuses(evidence)) {
+    const Known<Trace> second = trace_replica(attempt, with_other_assumptions(replica));
+    if (!second || !tell_the_same(*evidence.trace, *second)) {
+      evidence.trace = Missing{"what it shows may rest on a guess: " + all};
+      return;
+    }
+  }
+  evidence.skipped.push_back({"the exact launch", all});
+}
+
+void capture_shape(const Attempt& attempt, const Known<Replica>& replica, Inquiry& inquiry) {
+  if (inquiry.capture == nullptr || attempt.died_while(Stage::Tracing)) return;
+  attempt.status.enter(Stage::Comparing);
+  Evidence& evidence = inquiry.evidence;
+  const std::optional<Missing> refusal =
+      replica ? inquiry.capture->add(evidence.name, *replica, evidence.claim)
+              : Missing{"the launch cannot be replayed"};
+  if (refusal) evidence.skipped.push_back({"capture", refusal->reason, true});
+}
+
+void find_limits(const Attempt& attempt, Evidence& evidence) {
+  Workbench& workbench = attempt.workbench;
+  attempt.status.enter(Stage::Measuring);
+  const bool measures = workbench.device() != nullptr && evidence.claim.bytes_per_second;
+  if (measures) workbench.find_ceiling();
+  evidence.limits = workbench.limits();
+  const Known<Limit>& peak = evidence.limits.bytes_per_second;
+  // A ceiling that was measured on a busy machine is too low to accuse anyone with.
+  if (!measures || !peak || peak->origin != Origin::Measured ||
+      judge(evidence).verdict != Verdict::Impossible)
+    return;
+  workbench.confirm_ceiling();
+  evidence.limits = workbench.limits();
+}
+
+}  // namespace
+
+Result judge_shape(const Attempt& attempt, Inquiry inquiry) {
+  Evidence& evidence = inquiry.evidence;
+  const Known<Replica> replica = replicate_in_stage(attempt, inquiry);
+  capture_shape(attempt, replica, inquiry);
+  if (replica) {
+    evidence.plan = replica->plan;
+    evidence.never_written = replica->never_written;
+    evidence.trace =
+        inquiry.out_of_time ? Missing{kOutOfTime} : trace_replica(attempt, replica->plan);
+  } else {
+    evidence.trace = Missing{replica.reason()};
+  }
+  find_limits(attempt, evidence);
+  if (evidence.limits.device.empty()) evidence.limits.device = inquiry.shape.device;
+  if (evidence.trace) weigh_assumptions(attempt, *replica, evidence);
+  attempt.status.enter(Stage::Judging);
+  return judge(evidence);
+}
+
+}  // namespace toofast

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/specimen.hpp"
+#include "cli/watch/capture.hpp"
+#include "model/evidence.hpp"
+#include "model/result.hpp"
+
+namespace toofast {
+
+/// One shape, and what is known of it before a trace.
+struct Inquiry {
+  const RecordedShape& shape;
+  const std::optional<Source>& source;
+  Evidence evidence;
+  const Capture* capture = nullptr;
+  bool out_of_time = false;
+};
+
+/// Compiles, captures, traces and judges, in a child. What cannot be traced is `unknown`.
+Result judge_shape(const Attempt& attempt, Inquiry inquiry);
+
+}  // namespace toofast

@@ -1,0 +1,153 @@
+#include "cli/watch/replica.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "cli/arguments.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+using Recorded = RecordedArgument::Kind;
+
+/// A work-group size that every GPU allows, and that fills a wavefront.
+constexpr uint64_t kAssumedGroupSize = 64;
+
+uint64_t elements_in(uint64_t bytes, const Type& element) {
+  return (bytes + element.size - 1) / element.size;
+}
+
+Range range_of(const RecordedShape& shape, const Signature& kernel,
+               std::vector<Assumption>& assumptions) {
+  Range range{.dimensions = shape.dimensions, .global = shape.global, .offset = shape.offset};
+  if (range.work_items() == 0) throw InputError("the launch has no work-items");
+  if (const auto local = shape.local ? shape.local : kernel.required_local_size) {
+    range.local = *local;
+  } else {
+    range.local[0] = kAssumedGroupSize;
+    while (range.global[0] % range.local[0] != 0) range.local[0]--;
+    assumptions.push_back(
+        {fmt::format("the driver chose the local size, and {} was assumed", range.local[0])});
+  }
+  for (size_t axis = 0; axis < range.local.size(); axis++) {
+    if (range.local[axis] == 0 || range.global[axis] % range.local[axis] != 0)
+      throw InputError("work-groups of unequal sizes are not supported");
+  }
+  return range;
+}
+
+/// As much of the argument's part of its allocation as was recorded.
+std::vector<std::byte> recorded_part(const RecordedBuffer& whole, const RecordedArgument& part) {
+  if (whole.contents.empty() || whole.contents_bytes <= part.offset) return {};
+  std::vector<std::byte> bytes(std::min(part.bytes, whole.contents_bytes - part.offset));
+  std::ifstream file(whole.contents, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(part.offset));
+  file.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
+  bytes.resize(file.gcount());
+  return bytes;
+}
+
+void fill_from_recording(const RecordedBuffer& whole, const RecordedArgument& part,
+                         Replica& replica) {
+  const size_t index = replica.plan.buffers.size() - 1;
+  Buffer& buffer = replica.plan.buffers.back();
+  std::vector<std::byte> bytes = recorded_part(whole, part);
+  if (!whole.written) {
+    replica.never_written.push_back(index);
+    replica.assumptions.push_back(
+        {fmt::format("'{}' was never written, so its contents are a matter of chance", buffer.name),
+         index});
+  } else if (bytes.size() < part.bytes) {
+    replica.assumptions.push_back(
+        {fmt::format("only the first {} of '{}' were recorded, and zeros were assumed for the rest",
+                     format_capacity(static_cast<double>(bytes.size())), buffer.name),
+         index});
+  }
+  buffer.fill = {.kind = Fill::Kind::Bytes,
+                 .bytes = std::make_shared<const std::vector<std::byte>>(std::move(bytes)),
+                 .given = true};
+}
+
+/// The earlier argument that is the very same memory, if there is one.
+std::optional<size_t> alias_of(const RecordedShape& shape, const Signature& kernel,
+                               size_t position) {
+  const RecordedArgument& own = shape.arguments[position];
+  for (size_t earlier = 0; earlier < position; earlier++) {
+    const RecordedArgument& other = shape.arguments[earlier];
+    if (other.kind != Recorded::Buffer || other.buffer != own.buffer) continue;
+    if (other.offset >= own.offset + own.bytes || own.offset >= other.offset + other.bytes)
+      continue;
+    if (other.offset == own.offset && other.bytes == own.bytes &&
+        kernel.parameters[earlier].type.size == kernel.parameters[position].type.size)
+      return earlier;
+    throw InputError("'{}' and '{}' overlap in part or differ in type, which is not supported",
+                     name_at(kernel, earlier), name_at(kernel, position));
+  }
+  return std::nullopt;
+}
+
+Argument replicate_pointer(const RecordedShape& shape, const Signature& kernel, size_t position,
+                           Replica& replica) {
+  const RecordedArgument& given = shape.arguments[position];
+  if (const auto alias = alias_of(shape, kernel, position))
+    return replica.plan.launches.front().arguments[*alias];
+  const Type& element = kernel.parameters[position].type;
+  replica.plan.buffers.push_back(
+      {name_at(kernel, position), element, elements_in(given.bytes, element)});
+  fill_from_recording(shape.buffers.at(given.buffer), given, replica);
+  return BufferArgument{replica.plan.buffers.size() - 1};
+}
+
+Argument replicate_argument(const RecordedShape& shape, const Signature& kernel, size_t position,
+                            Replica& replica) {
+  const RecordedArgument& given = shape.arguments[position];
+  const auto& [_, passing, type] = kernel.parameters[position];
+  const std::string name = name_at(kernel, position);
+  if (passing == Passing::Opaque || given.kind == Recorded::Unsupported || type.size == 0) {
+    throw InputError("'{}' is an image, a sampler, a pipe or shared virtual memory, or was not set",
+                     name);
+  }
+  if (passing == Passing::Local && given.kind == Recorded::Local) return LocalArgument{given.bytes};
+  if (passing == Passing::Value && given.value.size() == type.size) {
+    const auto bytes = std::as_bytes(std::span(given.value));
+    return ValueArgument{{bytes.begin(), bytes.end()}};
+  }
+  if (passing == Passing::Value || passing == Passing::Local)
+    throw InputError("what the program passed for '{}' is no {}", name, type.name);
+  // A kernel may test for null, so no buffer can stand in for it.
+  if (given.kind != Recorded::Buffer)
+    throw InputError("'{}' is a null pointer, which is not supported", name);
+  return replicate_pointer(shape, kernel, position, replica);
+}
+
+}  // namespace
+
+Replica replicate(const RecordedShape& shape, const Kernel& kernel, uint64_t room) {
+  const Signature& signature = kernel.signature;
+  if (shape.arguments.size() != signature.parameters.size()) {
+    throw InputError("the launch has {} arguments, and the kernel's source {} parameters",
+                     shape.arguments.size(), signature.parameters.size());
+  }
+  Replica replica{.plan = {.kernels = {kernel}}};
+  Launch& launch = replica.plan.launches.emplace_back();
+  launch.range = range_of(shape, signature, replica.assumptions);
+  for (size_t position = 0; position < shape.arguments.size(); position++)
+    launch.arguments.push_back(replicate_argument(shape, signature, position, replica));
+  check_buffers_fit(replica.plan.buffers, room);
+  return replica;
+}
+
+Plan with_other_assumptions(const Replica& replica) {
+  Plan plan = replica.plan;
+  for (const Assumption& assumption : replica.assumptions) {
+    if (assumption.buffer) {
+      plan.buffers[*assumption.buffer].fill = Fill{};
+    } else {
+      plan.launches.front().range.local = {1, 1, 1};
+    }
+  }
+  return plan;
+}
+
+}  // namespace toofast

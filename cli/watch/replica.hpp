@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/known.hpp"
+#include "model/plan.hpp"
+#include "model/trace.hpp"
+#include "runner/watch/recording.hpp"
+
+namespace toofast {
+
+/// Something that the trace needs and the recording lacks.
+struct Assumption {
+  std::string what;              ///< a clause for the report
+  std::optional<size_t> buffer;  ///< whose contents are invented; empty for the local size
+};
+
+/// A recorded launch, as a plan that the tracer can run.
+struct Replica {
+  Plan plan;
+  std::vector<size_t> never_written;  ///< into `Plan::buffers`
+  std::vector<Assumption> assumptions;
+};
+
+/// Throws `InputError` for a launch that no plan can express, or whose buffers exceed `room`.
+Replica replicate(const RecordedShape& shape, const Kernel& kernel, uint64_t room);
+
+/// The same launch with every assumption made otherwise. What both traces show rests on none.
+Plan with_other_assumptions(const Replica& replica);
+
+}  // namespace toofast

@@ -1,0 +1,73 @@
+#include "cli/watch/sources.hpp"
+
+#include <fmt/format.h>
+
+#include <iomanip>
+#include <map>
+#include <sstream>
+
+#include "formats/report.hpp"
+
+namespace toofast {
+namespace {
+
+/// A driver finds the folders of `-I` from the program's working directory, and looks there too.
+void adopt_options(const RecordedSource& recorded, Source& source) {
+  std::vector<std::string> others;
+  std::istringstream words(recorded.options);
+  for (std::string word; words >> word;) {
+    if (!word.starts_with("-I")) {
+      others.push_back(word);
+      continue;
+    }
+    words.clear();
+    words.seekg(2 - std::ssize(word), std::ios::cur);
+    words >> std::quoted(word);
+    source.include_dirs.push_back(recorded.directory / word);
+  }
+  source.include_dirs.push_back(recorded.directory);
+  source.build_options = fmt::format("{}", fmt::join(others, " "));
+}
+
+void stage_headers(const RecordedSource& recorded, const std::filesystem::path& folder) {
+  for (const auto& [name, text] : recorded.headers) {
+    // From the root, `..` leads nowhere, so no name reaches outside the folder.
+    const auto file =
+        folder / (std::filesystem::path("/") / name).lexically_normal().relative_path();
+    std::filesystem::create_directories(file.parent_path());
+    write_file(file, text);
+  }
+}
+
+std::string texts_of(const RecordedSource& recorded) {
+  std::string texts = recorded.text;
+  for (const auto& [name, text] : recorded.headers) texts += fmt::format("\n{}\n{}", name, text);
+  return texts;
+}
+
+}  // namespace
+
+std::vector<std::optional<Source>> stage_sources(std::span<const RecordedShape> shapes,
+                                                 const std::filesystem::path& folder) {
+  std::map<std::string, size_t> numbers;
+  std::vector<std::optional<Source>> sources;
+  for (const RecordedShape& shape : shapes) {
+    sources.emplace_back();
+    if (!shape.source) continue;
+    const auto [entry, is_new] = numbers.try_emplace(texts_of(*shape.source), numbers.size() + 1);
+    const std::filesystem::path headers = folder / fmt::format("program{}", entry->second);
+    Source source{.file = headers.string() + ".cl"};
+    if (is_new) {
+      write_file(source.file, shape.source->text);
+      stage_headers(*shape.source, headers);
+    }
+    if (!shape.source->headers.empty()) source.include_dirs.push_back(headers);
+    adopt_options(*shape.source, source);
+    // PyOpenCL always names a folder of its own, which a capture should not depend on.
+    if (shape.source->text.find("include") == std::string::npos) source.include_dirs.clear();
+    sources.back() = std::move(source);
+  }
+  return sources;
+}
+
+}  // namespace toofast

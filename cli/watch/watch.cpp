@@ -1,0 +1,186 @@
+#include "cli/watch/watch.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <map>
+#include <numeric>
+
+#include "analyzer/catalogue/catalogue.hpp"
+#include "analyzer/rules/judge.hpp"
+#include "cli/claim.hpp"
+#include "cli/memory.hpp"
+#include "cli/terminal.hpp"
+#include "cli/watch/inquiry.hpp"
+#include "cli/watch/roster.hpp"
+#include "cli/watch/sources.hpp"
+#include "formats/report.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+/// About as long as one waits at a terminal, and enough for some hundred small launches.
+constexpr double kDefaultBudgetSeconds = 120;
+/// Most shapes need far less than an even share of the budget, so each may take more.
+constexpr double kSharesForOneShape = 2;
+/// Below this even a sample of the work-groups rarely ends.
+constexpr double kLeastTimeoutSeconds = 4;
+/// The recorded contents, the tracer's copy, and its shadows.
+constexpr uint64_t kMemoryPerRecordedByte = 3;
+
+/// The time for all traces together. Its end is the same for every child.
+class Budget {
+ public:
+  explicit Budget(double seconds) : end_(now() + seconds) {}
+
+  bool is_spent() const { return now() >= end_; }
+  double timeout_for_one_of(size_t shapes) const {
+    return std::clamp(kSharesForOneShape * (end_ - now()) / static_cast<double>(shapes),
+                      kLeastTimeoutSeconds, TraceOptions{}.timeout_seconds);
+  }
+
+ private:
+  static double now() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+  }
+
+  double end_;
+};
+
+/// The device that the program used, if we can open it and the user names no other.
+Workbench open_workbench(const std::string& name, DeviceSettings settings, uint64_t room) {
+  if (settings.name) return {settings, false, room};
+  try {
+    for (const DeviceInfo& device : local_devices()) {
+      if (device.name != name) continue;
+      DeviceSettings local = settings;
+      local.name = Setting{std::to_string(device.index), "the program's device"};
+      return {local, true, room};
+    }
+  } catch (const DriverError& error) {
+    complain("warning", fmt::format("the limits of {} are not known: {}", name, error.what()));
+  }
+  return {settings, false, room};
+}
+
+/// Shapes with a claim come first, so that the budget never leaves them out.
+std::vector<size_t> order_of_work(const std::vector<Evidence>& evidence) {
+  std::vector<size_t> order(evidence.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t shape) {
+    return std::pair(!evidence[shape].claim.bytes && !evidence[shape].claim.flops, shape);
+  });
+  return order;
+}
+
+std::vector<Result> judge_shapes(const Recording& recording, const WatchSettings& settings,
+                                 const Capture* capture, double budget_seconds) {
+  const Benchmark& benchmark = settings.benchmark;
+  const auto sources = stage_sources(recording.shapes, *recording.folder);
+  const std::vector<Evidence> evidence = recorded_evidence(recording, benchmark);
+  const std::vector<size_t> order = order_of_work(evidence);
+  const std::optional<double> timeout = read_positive(benchmark.timeout, parse_seconds);
+  const uint64_t room = memory_at_hand() / kMemoryPerRecordedByte;
+  const Budget budget(budget_seconds);
+  std::vector<std::string> reports;  // of the shapes that are done
+  std::optional<Death> death;        // at the first that is not
+
+  const auto work = [&](Status& status) {
+    std::map<std::string, Workbench> workbenches;
+    for (size_t done = reports.size(); done < order.size(); done++) {
+      const size_t next = order[done];
+      const RecordedShape& shape = recording.shapes[next];
+      if (!workbenches.contains(shape.device))
+        workbenches.emplace(shape.device, open_workbench(shape.device, benchmark.device, room));
+      const TraceOptions tracing{timeout.value_or(budget.timeout_for_one_of(order.size() - done)),
+                                 settings.threads, room};
+      const Attempt attempt{benchmark, tracing, std::exchange(death, std::nullopt), status,
+                            workbenches.at(shape.device)};
+      const Result result =
+          judge_shape(attempt, {shape, sources[next], evidence[next], capture, budget.is_spent()});
+      status.hand_over(render_report({&result, 1}, Format::Json));
+    }
+    return std::string();
+  };
+  while (reports.size() < order.size()) {
+    const size_t done = reports.size();
+    const auto answer = call_in_child(work, &reports);
+    const auto* ended = std::get_if<Death>(&answer);
+    if (ended == nullptr) continue;
+    if (death && reports.size() == done) {
+      throw std::logic_error(fmt::format("judging {} {} while {}", evidence[order[done]].name,
+                                         ended->cause, describe(ended->stage)));
+    }
+    death = *ended;
+  }
+
+  std::vector<Result> results(order.size());
+  for (size_t i = 0; i < order.size(); i++)
+    results[order[i]] = read_json_report(reports[i], "the child's result").at(0);
+  return results;
+}
+
+/// Why the recording is not the whole story, if it is not.
+std::optional<std::string> blind_spot(const Recording& recording) {
+  if (!recording.library_loaded)
+    return "the program did not load the recording library; a static or setuid one cannot";
+  if (recording.shapes.empty()) return "the program was not seen to launch an OpenCL kernel";
+  if (recording.unrecorded_launches > 0) {
+    return fmt::format("{} launches came after the first {} shapes, and were not recorded",
+                       format_count(recording.unrecorded_launches), format_count(kMaxShapes));
+  }
+  if (recording.truncated) return "the recording ran out of room, and lacks the last launches";
+  return std::nullopt;
+}
+
+std::optional<std::string> failure_of(const std::string& program, const Recording& recording) {
+  if (recording.signal != 0) {
+    const char* name = sigabbrev_np(recording.signal);
+    return fmt::format("{} was ended by SIG{}", program, name != nullptr ? name : "RT");
+  }
+  if (recording.exit_status == 0) return std::nullopt;
+  return fmt::format("{} exited with status {}", program, recording.exit_status);
+}
+
+/// A typing error should not cost the program's run.
+void check_before_running(const Benchmark& benchmark) {
+  read_claim(benchmark.claim);
+  read_allowances(benchmark.allowances, allowance_names());
+  read_positive(benchmark.timeout, parse_seconds);
+  stated_limits(benchmark.device);
+}
+
+}  // namespace
+
+Watched watch_program(const WatchSettings& settings) {
+  check_before_running(settings.benchmark);
+  const double budget =
+      read_positive(settings.budget, parse_seconds).value_or(kDefaultBudgetSeconds);
+  std::optional<Capture> capture;
+  if (settings.capture) capture.emplace(*settings.capture, settings.overwrites);
+
+  Recording recording =
+      record_program(settings.command, settings.output_to_stderr ? STDERR_FILENO : STDOUT_FILENO);
+  const std::string program = std::filesystem::path(settings.command.front()).filename();
+  Watched watched{.output = std::move(recording.output),
+                  .failure = failure_of(program, recording),
+                  .files = recording.folder};
+  if (!recording.shapes.empty()) {
+    // A program that failed may just not have come to the kernel that was asked for.
+    if (!watched.failure) select_shapes(settings.benchmark, recording.shapes);
+    watched.results = judge_shapes(recording, settings, capture ? &*capture : nullptr, budget);
+  }
+  if (const auto reason = blind_spot(recording)) {
+    watched.results.push_back(
+        {.name = program, .verdict = Verdict::Unknown, .skipped = {{"launches", *reason, true}}});
+  }
+  if (capture && !capture->publish())
+    complain("warning", "no launch can be replayed, so nothing was captured");
+  return watched;
+}
+
+}  // namespace toofast

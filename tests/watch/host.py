@@ -1,0 +1,63 @@
+"""Launches kernels in the way that the argument names, for watch_test.sh."""
+
+import contextlib
+import sys
+
+import numpy as np
+import pyopencl as cl  # type: ignore[import-not-found,import-untyped,unused-ignore]
+
+SOURCE = """
+kernel void axpy(float a, global const float *x, global float *y, local float *tile) {
+  tile[get_local_id(0)] = a * x[get_global_id(0)];
+  y[get_global_id(0)] += tile[get_local_id(0)];
+}
+kernel void scatter(global const int *index, global float *y) {
+  y[index[get_global_id(0)]] = get_global_id(0);
+}
+kernel void shift(global const float *x, global float *y) {
+  y[get_global_id(0)] = x[get_global_id(0) + 1];
+}
+kernel void first_of_group(global float *y) {
+  if (get_local_id(0) == 1) y[0] = get_global_id(0);
+}
+"""
+COUNT = 4096
+
+context = cl.create_some_context(interactive=False)
+queue = cl.CommandQueue(context)
+program = cl.Program(context, SOURCE).build()
+random = np.random.default_rng(1)
+x, y, index = (
+    cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
+    for values in (
+        random.random(COUNT, dtype=np.float32),
+        random.random(COUNT, dtype=np.float32),
+        random.permutation(COUNT).astype(np.int32),
+    )
+)
+
+
+def axpy(size: int, group: int, source: cl.Buffer) -> None:
+    with contextlib.suppress(cl.Error):
+        program.axpy(queue, (size,), (group,), np.float32(0.1), source, y, cl.LocalMemory(256))
+
+
+match sys.argv[1]:
+    case "sound":
+        axpy(COUNT, 64, x)
+        axpy(COUNT // 4, 32, y)
+        axpy(COUNT // 2, 64, x.get_sub_region(2 * COUNT, 2 * COUNT))
+        program.scatter(queue, (COUNT,), (64,), index, y)
+    case "overrun":
+        part = x.get_sub_region(0, COUNT)
+        program.shift(queue, (COUNT // 4,), None, part, y)
+    case "guess":
+        program.first_of_group(queue, (COUNT,), None, y)
+    case "refused":
+        axpy(COUNT, 63, x)
+    case "search":
+        for groups in range(1, 9):
+            axpy(64 * groups, 64, x)
+        axpy(COUNT, 63, x)
+queue.finish()
+sys.exit(int(sys.argv[2]) if sys.argv[2:] else 0)

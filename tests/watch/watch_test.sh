@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Takes TOOFAST CASE. Watches host.py, and checks the results.
+set -euo pipefail
+
+toofast=$1
+python=/usr/bin/python3
+host=("$python" "$(dirname "$(realpath "$0")")/host.py")
+"$python" -c 'import pyopencl; pyopencl.get_platforms()' || {
+  echo "skipped: no PyOpenCL, or no platform"
+  exit 77
+}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# gives STATUS TEXT ARGUMENTS...
+gives() {
+  local status=0
+  "$toofast" "${@:3}" >log 2>&1 || status=$?
+  if [[ $status != "$1" ]] || ! grep -qF -- "$2" log; then
+    cat log
+    echo "toofast ${*:3} exited $status; expected $1 and '$2'"
+    exit 1
+  fi
+}
+
+counts() {
+  "$python" -c 'import json, sys
+for result in json.load(sys.stdin)["results"]: print(result["name"], result["traffic"])' <"$1"
+}
+
+case $2 in
+  ReplaysACaptureToTheSameCounts)
+    gives 0 'axpy[global=1024,local=32]' watch --capture kept -o seen.json -- "${host[@]}" sound
+    gives 0 scatter check kept -o replayed.json
+    diff <(counts seen.json) <(counts replayed.json)
+    gives 2 '--force replaces it' watch --capture kept -- true
+    touch kept/notes.txt
+    gives 2 'holds other files' watch --capture kept --force -- true
+    ;;
+  AccusesOnlyWhatRestsOnNoGuess)
+    gives 1 out-of-bounds watch -- "${host[@]}" overrun
+    gives 3 'may rest on a guess' watch -- "${host[@]}" guess
+    ;;
+  TellsAFailedLaunchFromATunersProbe)
+    gives 1 CL_INVALID_WORK_GROUP_SIZE watch -- "${host[@]}" refused
+    gives 3 'gave this one up' watch -- "${host[@]}" search
+    ;;
+  HoldsAClaimAgainstItsKernel)
+    gives 1 miscounted-bytes watch --kernel scatter --bytes 1MB --peak 9000GB/s -- "${host[@]}" sound
+    gives 2 "did you mean 'scatter'" watch --kernel scater --bytes 1MB -- "${host[@]}" sound
+    ;;
+  SaysWhatItCouldNotSee)
+    gives 3 'not seen to launch' watch -- true
+    gives 2 scatter watch -- "${host[@]}" sound 5
+    gives 3 'raise --budget' watch --budget 1ns -- "${host[@]}" sound
+    ;;
+  *) exit 2 ;;
+esac
