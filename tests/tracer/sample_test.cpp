@@ -20,12 +20,13 @@ TEST(Sample, RisesFromTheFirstGroupToTheLast) {
 
 TEST(Sample, EstimatesALaunchThatIsTooLong) {
   const uint64_t items = 1 << 22;
-  const Trace trace = trace_source(R"(kernel void k(global const float* in, global uchar* out) {
+  const Trace trace =
+      trace_source(R"(kernel void k(global const float* in, global uchar* out) {
     float sum = 0;
     for (int k = 0; k < 4096; k++) sum += in[k];
     out[get_global_id(0)] = sum;
   })",
-                                   {.global = {items, 1, 1}, .options = {.timeout_seconds = 2}});
+                   {.global = {items, 1, 1}, .options = {.timeout_seconds = 3, .threads = 1}});
   EXPECT_LT(trace.sampled_share, 1);
   EXPECT_EQ(trace.traffic.requested, items * (4 * 4096 + 1));
   EXPECT_EQ(trace.traffic.distinct, items + 4 * 4096);
