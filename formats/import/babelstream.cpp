@@ -60,8 +60,9 @@ void read_babel_row(const Page& page, const Line& line, const BabelRun& run, Imp
   const bool has_figures = words.size() > 1 && (starts_with_digit(words[1]) || as_number(words[1]));
   const bool known = stream_kernel(lowered(words[0])).has_value();
   const bool laid_out = words.size() >= 4 && words.size() <= 5 && as_number(words.back());
-  if (!(known && (has_figures || words.size() == 1)) && !laid_out) return;
-  if (!known && !has_figures) return;
+  const bool is_row =
+      known ? has_figures || laid_out || words.size() == 1 : has_figures && laid_out;
+  if (!is_row) return;
   if (words.size() < 4) page.damaged(line.number, "expected a rate and three times");
   // A rate of 12 characters, 3 of them decimals, touches the time behind it.
   std::string_view rate = words[1];
