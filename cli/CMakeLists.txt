@@ -27,11 +27,12 @@ add_subdirectory(explain)
 find_package(nlohmann_json REQUIRED)
 add_executable(toofast
   baselines.cpp commands.cpp device_code.cpp device_list.cpp examine.cpp execution.cpp gate.cpp
-  gather.cpp init.cpp inputs.cpp main.cpp output.cpp refusals.cpp specimen.cpp suite.cpp trial.cpp
+  gather.cpp imported.cpp init.cpp inputs.cpp main.cpp output.cpp refusals.cpp specimen.cpp suite.cpp trial.cpp
   validation.cpp validator.cpp workbench.cpp)
 target_link_libraries(toofast PRIVATE
   toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
   toofast_device_code toofast_runner toofast_formats toofast_manifest toofast_explain
+  toofast_import toofast_watch
   nlohmann_json::nlohmann_json)
 set_target_properties(toofast PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_BIN_DIR}

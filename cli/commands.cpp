@@ -9,6 +9,7 @@
 #include "cli/examine.hpp"
 #include "cli/explain/explain.hpp"
 #include "cli/gate.hpp"
+#include "cli/imported.hpp"
 #include "cli/init.hpp"
 #include "cli/output.hpp"
 #include "cli/refusals.hpp"
@@ -16,6 +17,7 @@
 #include "cli/suite.hpp"
 #include "cli/sweep.hpp"
 #include "cli/terminal.hpp"
+#include "cli/watch/watch.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
@@ -55,11 +57,20 @@ void check_kernel_request(const Request& request) {
   check_kernel_benchmark(request.benchmark, request.output);
 }
 
-Exit suite_command(const Request& request, Mode mode) {
-  const Output output(request.output);
-  const std::vector<Result> results = examine_suite(request, mode, read_jobs(request.jobs));
+Exit report(const Output& output, std::span<const Result> results) {
   output.write([&](Format format, bool colour) { return render_report(results, format, colour); });
   return exit_for(results);
+}
+
+Exit suite_command(const Request& request, Mode mode) {
+  const Output output(request.output);
+  return report(output, examine_suite(request, mode, read_jobs(request.jobs)));
+}
+
+Exit import_command(const Request& request) {
+  check_one_file(request);
+  const Output output(request.output);
+  return report(output, examine_benchmark_output(request));
 }
 
 /// Refuses a bad claim at any point before work is spent on the first.
@@ -75,9 +86,7 @@ Exit examine_and_report(const Request& request, Mode mode,
   if (mode == Mode::Run && (claim.time || claim.bandwidth || claim.flop_rate)) {
     complain("note", "'run' replaces the reported speed with its own; 'check' judges it");
   }
-  const std::vector<Result> results = examine(points, mode, read_jobs(request.jobs));
-  output.write([&](Format format, bool colour) { return render_report(results, format, colour); });
-  return exit_for(results);
+  return report(output, examine(points, mode, read_jobs(request.jobs)));
 }
 
 Exit run_command(const Request& request) {
@@ -89,6 +98,7 @@ Exit run_command(const Request& request) {
 
 Exit check_command(const Request& request) {
   if (names_manifests(request.paths)) return suite_command(request, Mode::Check);
+  if (names_benchmark_output(request)) return import_command(request);
   if (has_file(request.benchmark)) {
     check_kernel_request(request);
   } else {
@@ -97,6 +107,35 @@ Exit check_command(const Request& request) {
   const bool is_bare = !has_file(request.benchmark) && !request.benchmark.validation.actual;
   if (is_bare) return examine_and_report(request, Mode::Check, check_claim_alone);
   return examine_and_report(request, Mode::Check, read_claim);
+}
+
+/// Output that only resembles a known format must not cost the report on the kernels.
+void add_printed_figures(const Request& request, Watched& watched) {
+  try {
+    std::ranges::move(examine_printed(watched.output, request, watched.results),
+                      std::back_inserter(watched.results));
+  } catch (const InputError& error) {
+    watched.results.back().skipped.push_back({"import", error.what()});
+  }
+}
+
+Exit watch_command(const Request& request) {
+  const Output output(request.output);
+  const OptionalSetting& capture = request.watch.capture;
+  Watched watched = watch_program(
+      {.command = request.watch.program,
+       .benchmark = request.benchmark,
+       .capture = capture ? std::optional<std::filesystem::path>(capture->text) : std::nullopt,
+       .overwrites = request.overwrites,
+       .budget = request.watch.budget,
+       .output_to_stderr = output.prints_data(),
+       .threads = read_jobs(request.jobs)});
+  add_printed_figures(request, watched);
+  if (!output.prints_data() && !watched.output.empty()) print_whole("\n");
+  const Exit exit = report(output, watched.results);
+  if (!watched.failure) return exit;
+  complain("error", *watched.failure);
+  return Exit::Failed;
 }
 
 Exit compare_command(const Request& request) {
@@ -151,6 +190,7 @@ Exit dispatch(const Request& request) {
   switch (request.command) {
     case Command::Run: return run_command(request);
     case Command::Check: return check_command(request);
+    case Command::Watch: return watch_command(request);
     case Command::Compare: return compare_command(request);
     case Command::Explain: return explain_command(request.explain);
     case Command::Init: return init_command(request);

@@ -10,6 +10,9 @@ constexpr const char* kOverview = R"(Examples:
     toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
   Hold a bare figure against a device:
     toofast check --bandwidth 2141.5GB/s --device W5500
+  Audit a benchmark that you did not write, by its output or as it runs:
+    clpeak | toofast check -
+    toofast watch -- ./benchmark --size 4096
   Gate a change on every manifest in a folder:
     toofast check kernels/ -o new.json && toofast compare base.json new.json
   Learn what a finding means, and see it beside its repair:
@@ -45,9 +48,21 @@ Examples:
   toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
   toofast check gather.cl --buffer index=1Mi:permutation --global 1Mi --format json
   toofast check kernels/ --shard 1/4 -o shard-1.json -o findings.sarif
+  toofast check babelstream.txt
+  clpeak | toofast check - --device 'RTX 3060'
   toofast check --flop-rate 15.9TFLOP/s --precision fp32 --device 'RTX 2080 Ti'
   toofast check --actual mine.npy --expect right.npy --atol 1e-3
   toofast check --bandwidth 4142GB/s --working-set 48MiB --device 'RTX 5090')";
+
+constexpr const char* kWatchHelp =
+    R"(The report follows the program's output, which is judged too if 'check' knows its format.
+Where --format puts another form than text on stdout, the program's output goes to stderr.
+Exit status 2: the program failed or crashed. What was seen until then is still reported.
+
+Examples:
+  toofast watch -- clpeak --global-bandwidth
+  toofast watch --kernel saxpy --bytes 192MiB -o report.html -- python3 bench.py
+  toofast watch --capture kernels/ -- ./app input.dat)";
 
 constexpr const char* kCompareHelp =
     R"(Exit status 1: a worse verdict, a new benchmark that fails, one that is gone, executed bytes or

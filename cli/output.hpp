@@ -19,6 +19,9 @@ class Output {
 
   void write(const std::function<std::string(Format, bool colour)>& render) const;
 
+  /// Whether the standard output is for a program to read, so that nothing else may go there.
+  bool prints_data() const { return printed_ != Format::Text; }
+
  private:
   struct File {
     std::filesystem::path path;

@@ -203,9 +203,39 @@ void add_explain_flags(CLI::App& command, ExplainSettings& explain) {
   command.footer(kExplainExamples);
 }
 
+void add_allow_flag(CLI::App& command, Benchmark& benchmark) {
+  FlagGroup(command, "Report")
+      .repeated("--allow", "RULE[:LINE]", "Show a finding, but keep it out of the verdict",
+                [&benchmark](const std::string& text) {
+                  benchmark.allowances.push_back({{text, "--allow"}});
+                });
+}
+
+void add_watch_flags(CLI::App& command, Request& request) {
+  Benchmark& benchmark = request.benchmark;
+  add_paths(command, "PROGRAM", "After --: an OpenCL program, and its arguments", request.paths);
+  FlagGroup(command, "Claim")
+      .single("--kernel", "NAME", "The kernel that the claim is about", benchmark.launch.kernel);
+  add_claim_flags(command, benchmark.claim, /*runs=*/true);
+  add_device_flags(command, benchmark.device, /*runs=*/false);
+  FlagGroup tracing(command, "Tracing");
+  tracing.single("--timeout", "T", "Limit for the trace of one launch", benchmark.timeout);
+  tracing.single("--budget", "T", "Limit for all the traces together", request.watch.budget);
+  tracing.single("--jobs", "N", "Threads for tracing (default: one a core)", request.jobs);
+  FlagGroup(command, "Capture")
+      .single("--capture", "DIR", "Save the launches as manifests that 'run' replays",
+              request.watch.capture);
+  command.add_flag("--force", request.overwrites, "Replace an earlier capture")->group("Capture");
+  add_output_flags(command, request.output, kReportFormats);
+  add_allow_flag(command, benchmark);
+  command.footer(kWatchHelp);
+}
+
 void add_benchmark_flags(CLI::App& command, Request& request, bool runs) {
   Benchmark& benchmark = request.benchmark;
-  add_paths(command, "FILE", "A file of OpenCL C kernels, or manifests and folders of them",
+  add_paths(command, "FILE",
+            runs ? "A file of OpenCL C kernels, or manifests and folders of them"
+                 : "Kernels, manifests and folders of them, or a benchmark's output (- for stdin)",
             request.paths);
   add_selection_flags(command, request.selection);
   add_kernel_flags(command, benchmark);
@@ -216,11 +246,7 @@ void add_benchmark_flags(CLI::App& command, Request& request, bool runs) {
   add_claim_flags(command, benchmark.claim, runs);
   add_device_flags(command, benchmark.device, runs);
   add_output_flags(command, request.output, kReportFormats);
-  FlagGroup(command, "Report")
-      .repeated("--allow", "RULE[:LINE]", "Show a finding, but keep it out of the verdict",
-                [&benchmark](const std::string& text) {
-                  benchmark.allowances.push_back({{text, "--allow"}});
-                });
+  add_allow_flag(command, benchmark);
   command
       .add_flag("--show-code", benchmark.shows_code,
                 "Show the device's instructions for accused lines")
@@ -239,6 +265,9 @@ void add_commands(CLI::App& app, Request& request) {
   add_benchmark_flags(
       add(Command::Check, "check", "Trace a kernel and judge a reported figure, without a device"),
       request, /*runs=*/false);
+  add_watch_flags(
+      add(Command::Watch, "watch", "Judge the kernels and the timing of an OpenCL program"),
+      request);
   add_compare_flags(add(Command::Compare, "compare", "Hold a report against an earlier one"),
                     request);
   add_explain_flags(add(Command::Explain, "explain", "Print a rule's page, or list the rules"),
@@ -250,12 +279,18 @@ void add_commands(CLI::App& app, Request& request) {
       request.output, "text|json");
 }
 
+constexpr const char* kSeparateProgram =
+    "write 'toofast watch [FLAGS] -- PROGRAM [ARGUMENTS]', to show whose it is";
+
 [[noreturn]] void refuse_flag(const CLI::App& command, const std::string& word) {
   std::vector<std::string> flags;
   for (const CLI::Option* option : command.get_options()) {
     for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
   }
   const std::string flag = word.substr(0, word.find('='));
+  if (command.get_name() == "watch" && command.count("PROGRAM") > 0) {
+    throw InputError("{} follows the program; {}", flag, kSeparateProgram);
+  }
   throw InputError("'{}' has no flag {}; did you mean {}?", command.get_name(), flag,
                    nearest_name(flag, flags));
 }
@@ -289,10 +324,35 @@ std::vector<std::string> words_for_parser(std::span<const std::string> words) {
   return prepared;
 }
 
+/// Takes what follows `watch ... --` off the words, since none of it is ours to read.
+std::vector<std::string> take_program(std::span<const std::string>& words) {
+  const auto mark = std::ranges::find(words, "--");
+  if (mark == words.end() || words.front() != "watch") return {};
+  std::vector<std::string> program(mark + 1, words.end());
+  words = {words.begin(), mark};
+  return program;
+}
+
+/// The `--` may be left out where no flag follows the program's name.
+void settle_program(std::span<const std::string> words, Request& request) {
+  std::vector<std::string>& program = request.watch.program;
+  const std::vector<std::string> loose(request.paths.begin(), request.paths.end());
+  request.paths.clear();
+  if (!loose.empty() && !program.empty()) {
+    throw InputError("'{}' is one word too many; each flag takes one value", loose[0]);
+  }
+  if (!std::ranges::equal(loose, words.last(loose.size()))) {
+    throw InputError("a flag follows the program; {}", kSeparateProgram);
+  }
+  if (program.empty()) program = loose;
+  if (program.empty()) throw InputError("'watch' needs a program: toofast watch -- PROGRAM");
+}
+
 }  // namespace
 
 Request parse_command_line(std::span<const std::string> words) {
   Request request;
+  request.watch.program = take_program(words);
   CLI::App app(TOOFAST_DESCRIPTION ".", "toofast");
   app.allow_extras()->require_subcommand(0, 1);
   app.set_version_flag("--version", "toofast " TOOFAST_VERSION);
@@ -316,6 +376,7 @@ Request parse_command_line(std::span<const std::string> words) {
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() > 0 && option->nonpositional()) request.flags.push_back(option->get_name());
   }
+  if (request.command == Command::Watch) settle_program(words, request);
   if (!request.paths.empty()) {
     std::optional<Source>& source = request.benchmark.source;
     (source ? *source : source.emplace()).file = request.paths[0];

@@ -11,7 +11,7 @@
 
 namespace toofast {
 
-enum class Command : uint8_t { Help, Run, Check, Compare, Explain, Init, Devices };
+enum class Command : uint8_t { Help, Run, Check, Watch, Compare, Explain, Init, Devices };
 
 struct OutputSettings {
   OptionalSetting format;
@@ -35,6 +35,12 @@ struct ExplainSettings {
   bool runs = false;
 };
 
+struct WatchFlags {
+  std::vector<std::string> program;  ///< with its arguments
+  OptionalSetting capture;
+  OptionalSetting budget;
+};
+
 /// What the command line says.
 struct Request {
   Command command = Command::Help;
@@ -47,6 +53,7 @@ struct Request {
   Selection selection;
   CompareSettings compare;
   ExplainSettings explain;
+  WatchFlags watch;
   bool overwrites = false;
 };
 

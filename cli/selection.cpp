@@ -29,25 +29,15 @@ Shard parse_shard(const std::string& text) {
   throw InputError("'{}' is not of the form I/N, with I from 1 to N", text);
 }
 
-/// Only * and ? are wild, since the points of a sweep have brackets in their names.
-bool matches(const std::string& glob, const std::string& name) {
-  std::string pattern;
-  for (const char letter : glob) {
-    if (letter == '[' || letter == '\\') pattern += '\\';
-    pattern += letter;
-  }
-  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-}
-
 bool takes_point(const std::string& glob, const Member& member, const Benchmark& point) {
-  return matches(glob, member.name) ||
+  return matches_glob(glob, member.name) ||
          (!point.sweeps.empty() &&
-          matches(glob, fmt::format("{}[{}]", member.name, point_label(point))));
+          matches_glob(glob, fmt::format("{}[{}]", member.name, point_label(point))));
 }
 
 bool takes_any_of(const std::string& glob, const Member& member) {
   if (member.error)
-    return member.is_whole_file || matches(glob.substr(0, glob.find('[')), member.name);
+    return member.is_whole_file || matches_glob(glob.substr(0, glob.find('[')), member.name);
   return std::ranges::any_of(
       member.points, [&](const Benchmark& point) { return takes_point(glob, member, point); });
 }
@@ -86,6 +76,15 @@ void tell_apart(std::span<Member* const> namesakes) {
 }
 
 }  // namespace
+
+bool matches_glob(const std::string& glob, const std::string& name) {
+  std::string pattern;
+  for (const char letter : glob) {
+    if (letter == '[' || letter == '\\') pattern += '\\';
+    pattern += letter;
+  }
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
 
 void make_names_distinct(std::vector<Member>& members) {
   std::map<std::string, std::vector<Member*>> by_name;

@@ -22,6 +22,9 @@ struct Member {
 /// "gpu/blas.toml:saxpy". That does not depend on where the tree lies, or on the order.
 void make_names_distinct(std::vector<Member>& members);
 
+/// Only * and ? are wild, since the points of a sweep have brackets in their names.
+bool matches_glob(const std::string& glob, const std::string& name);
+
 /// Filters first, and then deals the rest out in turn. Throws `InputError`, also for a filter that
 /// matches nothing.
 std::vector<Member> select_members(std::vector<Member> members, const Selection& selection);

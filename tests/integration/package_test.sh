@@ -28,7 +28,7 @@ expect 0 "<sarif>" offered check --format s
 expect 0 "<>" offered check kern
 
 # Whatever a help page lists as a flag must have reached every form.
-for command in run check compare devices init; do
+for command in run check watch compare devices init; do
   for flag in $(toofast "$command" --help | sed -n 's/^  \(-.,\)\?--\([a-z-]*\).*/\2/p'); do
     expect 0 "--$flag" offered "$command" --
     expect 0 "" grep -qF -- "\\-\\-${flag//-/\\-}" "$prefix/share/man/man1/toofast.1"

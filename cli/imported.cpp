@@ -1,0 +1,225 @@
+#include "cli/imported.hpp"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <memory>
+
+#include "analyzer/catalogue/catalogue.hpp"
+#include "analyzer/rules/allowances.hpp"
+#include "analyzer/rules/judge.hpp"
+#include "cli/arguments.hpp"
+#include "cli/claim.hpp"
+#include "cli/refusals.hpp"
+#include "cli/selection.hpp"
+#include "formats/import/import.hpp"
+#include "model/nearest.hpp"
+#include "model/quantity.hpp"
+
+namespace toofast {
+namespace {
+
+constexpr auto kKernelExtensions = std::to_array({".cl", ".ocl", ".cu", ".cuh"});
+
+/// People write this one, and name devices as for --device. A driver's name must match in full.
+constexpr std::string_view kTypedFormat = "table of claims";
+
+/// These can hold for every row. The other flags describe a kernel, or one row's figures.
+constexpr auto kFlagsBesideOutput = std::to_array<std::string_view>(
+    {"--device", "--peak", "--cache", "--peak-flops", "--working-set", "--measures", "--allow",
+     "--filter", "--jobs", "--format", "--output"});
+
+/// Reads a little past the importers' limit at most, so that they refuse an endless stream.
+std::string read_output_file(const std::filesystem::path& path) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> opened(
+      path == "-" ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  FILE* file = path == "-" ? stdin : opened.get();
+  std::string text;
+  std::array<char, BUFSIZ> block{};
+  while (file != nullptr && std::feof(file) == 0 && std::ferror(file) == 0 &&
+         text.size() <= kMaxImportBytes) {
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), file));
+  }
+  if (file == nullptr || std::ferror(file) != 0) {
+    throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
+  }
+  return text;
+}
+
+Limits limits_of_unlisted(const std::string& device) {
+  const auto missing = [&](const char* flag) {
+    return Missing{
+        device.empty()
+            ? fmt::format("the file names no device; give --device or {}", flag)
+            : fmt::format("the catalogue has no '{}'; give --device or {}", device, flag)};
+  };
+  return {.device = device,
+          .bytes_per_second = missing("--peak"),
+          .cache_bytes = missing("--cache"),
+          .fp32_per_second = missing("--peak-flops")};
+}
+
+/// Holds the rows of one file against their devices.
+class RowJudge {
+ public:
+  RowJudge(const Benchmark& flags, std::span<const Result> kernels)
+      : device_(flags.device),
+        stated_(
+            read_claim({.working_set = flags.claim.working_set, .measures = flags.claim.measures})),
+        states_measures_(flags.claim.measures.has_value()),
+        allowances_(read_allowances(flags.allowances, allowance_names())),
+        kernels_(kernels) {
+    if (device_.name) chosen_ = stated_limits(device_);
+  }
+
+  Result operator()(const ImportedRow& row, const std::string& file, const std::string& format) {
+    const NamedDevice& device = device_named(row.device, format == kTypedFormat);
+    Evidence evidence{.name = row.name, .claim = row.claim};
+    if (stated_.working_set_bytes) evidence.claim.working_set_bytes = stated_.working_set_bytes;
+    if (states_measures_) evidence.claim.measures = stated_.measures;
+    evidence.limits = chosen_ ? *chosen_ : with_overrides(with_own(device.limits, row), device_);
+    evidence.trace = Missing{"a benchmark's output has no kernel to trace"};
+    evidence.allowances = allowances_;
+    evidence.provenance = {format, row.device, device.is_other, row.cache_flushed};
+    if (!row.caveat.empty()) evidence.skipped.push_back({"clock", row.caveat});
+    Result result = judge(evidence);
+    result.imported = {file, format, row.device};
+    return result;
+  }
+
+ private:
+  struct NamedDevice {
+    Limits limits;
+    bool is_other = false;  ///< than the one of --device
+  };
+
+  static Limits with_own(Limits limits, const ImportedRow& row) {
+    if (const auto peak = row.limits.bytes_per_second) {
+      limits.bytes_per_second = Limit{*peak, Origin::Driver, "as the file says"};
+    }
+    if (const auto cache = row.limits.cache_bytes) {
+      limits.cache_bytes = Limit{static_cast<double>(*cache), Origin::Driver};
+    }
+    return limits;
+  }
+
+  Limits limits_by_name(const std::string& name, bool is_typed) const {
+    if (!name.empty()) {
+      if (std::optional<Limits> listed = limits_by_driver_name(name, 0)) return *listed;
+      if (is_typed && is_in_catalogue(name)) return catalogue_limits(name);
+    }
+    for (const Result& kernel : kernels_) {
+      const Limits& local = kernel.limits;
+      if (local.bytes_per_second && (name.empty() || name == local.device)) return local;
+    }
+    return limits_of_unlisted(name);
+  }
+
+  const NamedDevice& device_named(const std::string& name, bool is_typed) {
+    if (!devices_.contains(name)) {
+      const bool is_other =
+          device_.name && !name.empty() && !name_one_device(device_.name->text, name);
+      devices_.emplace(name, NamedDevice{limits_by_name(name, is_typed), is_other});
+    }
+    return devices_.at(name);
+  }
+
+  DeviceSettings device_;
+  Claim stated_;
+  bool states_measures_;
+  std::vector<Allowance> allowances_;
+  std::span<const Result> kernels_;
+  std::optional<Limits> chosen_;
+  std::map<std::string, NamedDevice> devices_;
+};
+
+void filter_rows(std::span<const std::string> globs, ImportedFile& file) {
+  if (globs.empty() || file.rows.empty()) return;
+  for (const std::string& glob : globs) {
+    const auto takes = [&](const auto& row) { return matches_glob(glob, row.name); };
+    if (std::ranges::any_of(file.rows, takes) || std::ranges::any_of(file.unjudged, takes))
+      continue;
+    throw InputError("--filter: no row matches '{}'; did you mean '{}'?", glob,
+                     nearest_name(glob, names_of(file.rows)));
+  }
+  const auto is_dropped = [&](const auto& row) {
+    return std::ranges::none_of(globs, [&](auto& glob) { return matches_glob(glob, row.name); });
+  };
+  std::erase_if(file.rows, is_dropped);
+  std::erase_if(file.unjudged, is_dropped);
+}
+
+std::vector<Result> judge_rows(const ImportedFile& file, const std::string& name,
+                               RowJudge& judge_row) {
+  std::vector<Result> results;
+  results.reserve(file.rows.size());
+  for (const ImportedRow& row : file.rows) results.push_back(judge_row(row, name, file.format));
+  share_allowances(results);
+  if (results.empty()) {
+    results.push_back({.name = name,
+                       .skipped = {{"import", "no row has a figure that can be judged", true}},
+                       .imported = ImportOrigin{name, file.format}});
+  }
+  for (const UnjudgedRow& row : file.unjudged) {
+    const auto line = row.line > 0 ? std::optional<unsigned>(row.line) : std::nullopt;
+    results.back().not_judged.push_back({row.name, row.reason, line});
+  }
+  return results;
+}
+
+void check_output_flags(const Request& request) {
+  for (const std::string& flag : request.flags) {
+    if (std::ranges::count(kFlagsBesideOutput, flag) > 0) continue;
+    throw InputError("{} does not apply to a benchmark's output; with a kernel, it needs --global",
+                     flag);
+  }
+  check_report_spares(request.output, request.paths[0], "the benchmark's output");
+}
+
+}  // namespace
+
+bool names_benchmark_output(const Request& request) {
+  const LaunchSettings& launch = request.benchmark.launch;
+  if (request.paths.empty() || launch.global || launch.grid) return false;
+  const std::string extension = request.paths[0].extension();
+  return std::ranges::none_of(kKernelExtensions, [&](const char* known) {
+    return strcasecmp(known, extension.c_str()) == 0;
+  });
+}
+
+std::vector<Result> examine_benchmark_output(const Request& request) {
+  check_output_flags(request);
+  RowJudge judge_row(request.benchmark, {});
+  const std::filesystem::path& path = request.paths[0];
+  const std::string name = path == "-" ? "standard input" : path.string();
+  std::optional<ImportedFile> file = import_results(read_output_file(path), name);
+  if (!file) {
+    throw InputError(
+        "{} is not a benchmark's output in a format that toofast reads\n  formats: {}\n"
+        "  a kernel ends in .cl and a manifest in .toml; --bandwidth gives a single figure",
+        name, fmt::join(import_formats(), ", "));
+  }
+  filter_rows(request.selection.filters, *file);
+  std::vector<Result> results = judge_rows(*file, name, judge_row);
+  for (size_t i = 0; i < file->rows.size() && path != "-"; ++i) {
+    results[i].where = Location{name, static_cast<unsigned>(file->rows[i].line)};
+  }
+  return results;
+}
+
+std::vector<Result> examine_printed(std::string_view text, const Request& request,
+                                    std::span<const Result> kernels) {
+  const std::string name = "the program's output";
+  const std::optional<ImportedFile> file = import_results(text, name);
+  if (!file) return {};
+  RowJudge judge_row(request.benchmark, kernels);
+  return judge_rows(*file, name, judge_row);
+}
+
+}  // namespace toofast
