@@ -17,6 +17,8 @@ constexpr const char* kFolderVariable = "TOOFAST_WATCH_FOLDER";
 constexpr const char* kLoadedFile = "loaded";
 constexpr const char* kTruncatedFile = "truncated";
 constexpr const char* kPrefix = "journal-";
+/// Ends the name of a buffer's file until the driver has told the library that it is whole.
+constexpr const char* kDraftSuffix = ".part";
 
 enum class Tag : uint8_t {
   End,

@@ -23,12 +23,16 @@ using Shapes = std::map<uint64_t, SeenShape>;
 
 double seconds_of(const Entry& entry) { return static_cast<double>(entry.amount) / 1e9; }
 
-RecordedShape decode_shape(const std::string& bytes) {
-  auto shape = journal::decode<RecordedShape>(std::istringstream(bytes));
+/// The program may have ended before the driver's callback, but a launch follows its copies.
+void find_contents(RecordedShape& shape) {
   for (RecordedBuffer& buffer : shape.buffers) {
-    if (!std::filesystem::exists(buffer.contents)) buffer = {buffer.bytes, buffer.written};
+    if (buffer.contents.empty() || std::filesystem::exists(buffer.contents)) continue;
+    if (shape.seconds.size() == shape.launches && shape.launches > 0) {
+      buffer.contents += journal::kDraftSuffix;
+    } else {
+      buffer = {buffer.bytes, buffer.written};
+    }
   }
-  return shape;
 }
 
 /// Takes out the shapes first: one thread may launch a shape while another is still describing it.
@@ -43,7 +47,8 @@ std::vector<Entry> read_entries(const std::filesystem::path& path, Shapes& shape
     }
     std::string bytes(journal::padded(entry.amount), '\0');
     file.read(bytes.data(), std::ssize(bytes));
-    shapes.try_emplace(entry.subject, entry.time, decode_shape(bytes));
+    shapes.try_emplace(entry.subject, entry.time,
+                       journal::decode<RecordedShape>(std::istringstream(bytes)));
   }
   return entries;
 }
@@ -154,7 +159,10 @@ void read_journals(const std::filesystem::path& folder, Recording& recording) {
   }
   std::multimap<int64_t, RecordedShape*> in_order;
   for (auto& [identity, seen] : shapes) in_order.emplace(seen.first_launch, &seen.shape);
-  for (const auto& [time, shape] : in_order) recording.shapes.push_back(std::move(*shape));
+  for (const auto& [time, shape] : in_order) {
+    find_contents(*shape);
+    recording.shapes.push_back(std::move(*shape));
+  }
 }
 
 }  // namespace toofast

@@ -47,7 +47,7 @@ struct RecordedSource {
 /// How the launching thread read its clock around the launches of a shape. A launch is timed if a
 /// read precedes it and another follows it. Each timed launch is counted under one of these.
 struct ClockEvidence {
-  /// It had been waited for, or had finished, at the first read after it.
+  /// It had been waited for, or had finished, at the first read after it. Not a warm-up.
   uint64_t synchronized = 0;
   /// It was still running then, but the program took another reading once it had finished.
   uint64_t timed_again = 0;

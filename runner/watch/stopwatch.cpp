@@ -36,7 +36,7 @@ class Stopwatch {
         waited_ = unread_.size();
       }
     }
-    if (!reads.empty()) stop(reads);
+    if (!reads.empty()) stop(reads, last);
     const auto idle_reads = std::ranges::count_if(
         reads, [&](const ThreadStep* read) { return read->time >= busy_until_; });
     // The last read before another launch may be only the start of that one's time.
@@ -52,12 +52,13 @@ class Stopwatch {
            reads[running - 1]->work - launch_work_ > kHostWorkNanoseconds;
   }
 
-  void stop(std::span<const ThreadStep* const> reads) {
+  void stop(std::span<const ThreadStep* const> reads, bool last) {
     const int64_t time = reads.front()->time;
     for (size_t i = 0; i < unread_.size(); ++i) {
       const ThreadStep* step = unread_[i].step;
       if (step->end <= time) {
-        ++step->evidence->synchronized;
+        // A lone read before another launch starts a time, so this one may be a warm-up.
+        if (last || reads.size() > 1) ++step->evidence->synchronized;
       } else {
         // A thread that waited for something else in between was timing that.
         suspects_.push_back(

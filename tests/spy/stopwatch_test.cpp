@@ -48,6 +48,11 @@ TEST(Stopwatch, ExcusesOverlap) {
   }
 }
 
+TEST(Stopwatch, AWarmUpIsNotTimed) {
+  EXPECT_EQ(weigh("cLLWcLcW").synchronized, 0);
+  EXPECT_EQ(weigh("cLWccLWc").synchronized, 2);
+}
+
 TEST(Stopwatch, NeedsAReadBeforeTheLaunch) { EXPECT_EQ(weigh("LcW").stopped_early, 0); }
 
 TEST(Stopwatch, NeverAccusesAThreadThatWaitsBeforeEachRead) {

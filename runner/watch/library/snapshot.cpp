@@ -31,8 +31,9 @@ uint64_t bytes_to_keep(uint64_t bytes) {
 
 cl_event take_snapshot(cl_command_queue queue, cl_mem handle, cl_uint count, const cl_event* after,
                        RecordedBuffer& buffer) {
+  const std::string file = unique_file("buffer-");
   auto snapshot = std::make_unique<Snapshot>(
-      Snapshot{unique_file("draft-"), unique_file("buffer-"), bytes_to_keep(buffer.bytes)});
+      Snapshot{file + journal::kDraftSuffix, file, bytes_to_keep(buffer.bytes)});
   snapshot->memory = map_new_file(snapshot->draft, snapshot->bytes, snapshot->bytes);
   if (snapshot->memory == nullptr) return nullptr;
   cl_event event = nullptr;
