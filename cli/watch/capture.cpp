@@ -83,6 +83,7 @@ std::string save_launch(const Plan& plan, const fs::path& folder) {
   const Launch& launch = plan.launches.front();
   const Signature& kernel = plan.kernels.front().signature;
   std::vector<std::string> buffers;
+  buffers.reserve(launch.arguments.size());
   for (const Buffer& buffer : plan.buffers)
     buffers.push_back(table_entry(buffer.name, save_buffer(buffer, folder)));
   // Only a step can pass one buffer twice.

@@ -52,7 +52,7 @@ class Budget {
 };
 
 /// The device that the program used, if we can open it and the user names no other.
-Workbench open_workbench(const std::string& name, DeviceSettings settings, uint64_t room) {
+Workbench open_workbench(const std::string& name, const DeviceSettings& settings, uint64_t room) {
   if (settings.name) return {settings, false, room};
   try {
     for (const DeviceInfo& device : local_devices()) {

@@ -4,7 +4,7 @@ import contextlib
 import sys
 
 import numpy as np
-import pyopencl as cl  # type: ignore[import-not-found,import-untyped,unused-ignore]
+import pyopencl as cl  # type: ignore
 
 SOURCE = """
 kernel void axpy(float a, global const float *x, global float *y, local float *tile) {
