@@ -18,6 +18,23 @@ struct TimedLaunch {
   bool overlapped = false;
 };
 
+using Steps = std::span<const ThreadStep>;
+
+Steps::iterator first_of(ThreadStep::Kind kind, Steps steps) {
+  return std::ranges::find(steps, kind, &ThreadStep::kind);
+}
+
+/// Whether the launch that `ahead` begins with is timed, so that the read before it is a start.
+/// It is not if no read follows, or only a wait and then the start of yet another launch.
+bool is_timed(Steps ahead) {
+  using Kind = ThreadStep::Kind;
+  const auto read = first_of(Kind::ClockRead, ahead);
+  if (read == ahead.end()) return false;
+  if (first_of(Kind::Wait, {ahead.begin(), read}) == read) return true;
+  const auto launch = first_of(Kind::Launch, {read, ahead.end()});
+  return launch == ahead.end() || first_of(Kind::ClockRead, {read + 1, launch}) != launch;
+}
+
 /// Takes a thread's steps one gap at a time: a gap is all that lies between two launches.
 class Stopwatch {
  public:
@@ -27,7 +44,7 @@ class Stopwatch {
     if (last_read_) unread_.push_back({.step = &step, .start = *last_read_});
   }
 
-  void gap(std::span<const ThreadStep> steps, bool last) {
+  void gap(Steps steps, Steps ahead) {
     std::vector<const ThreadStep*> reads;
     for (const ThreadStep& step : steps) {
       if (step.kind == ThreadStep::Kind::ClockRead) {
@@ -36,11 +53,12 @@ class Stopwatch {
         waited_ = unread_.size();
       }
     }
-    if (!reads.empty()) stop(reads, last);
+    // A read that starts the next launch's time stops nothing.
+    const ptrdiff_t starts = !reads.empty() && is_timed(ahead) ? 1 : 0;
+    if (!reads.empty()) stop(reads, std::ssize(reads) == starts);
     const auto idle_reads = std::ranges::count_if(
         reads, [&](const ThreadStep* read) { return read->time >= busy_until_; });
-    // The last read before another launch may be only the start of that one's time.
-    if (idle_reads > 0 || last) settle(idle_reads > (last ? 0 : 1));
+    if (idle_reads > 0 || ahead.empty()) settle(idle_reads > starts);
   }
 
  private:
@@ -52,13 +70,12 @@ class Stopwatch {
            reads[running - 1]->work - launch_work_ > kHostWorkNanoseconds;
   }
 
-  void stop(std::span<const ThreadStep* const> reads, bool last) {
+  void stop(std::span<const ThreadStep* const> reads, bool after_warm_up) {
     const int64_t time = reads.front()->time;
     for (size_t i = 0; i < unread_.size(); ++i) {
       const ThreadStep* step = unread_[i].step;
       if (step->end <= time) {
-        // A lone read before another launch starts a time, so this one may be a warm-up.
-        if (last || reads.size() > 1) ++step->evidence->synchronized;
+        if (!after_warm_up) ++step->evidence->synchronized;
       } else {
         // A thread that waited for something else in between was timing that.
         suspects_.push_back(
@@ -98,9 +115,8 @@ class Stopwatch {
 void weigh_clock_reads(std::span<const ThreadStep> steps) {
   Stopwatch stopwatch;
   for (auto from = steps.begin();;) {
-    const auto launch =
-        std::ranges::find(from, steps.end(), ThreadStep::Kind::Launch, &ThreadStep::kind);
-    stopwatch.gap({from, launch}, launch == steps.end());
+    const auto launch = first_of(ThreadStep::Kind::Launch, {from, steps.end()});
+    stopwatch.gap({from, launch}, {launch, steps.end()});
     if (launch == steps.end()) return;
     stopwatch.launch(*launch);
     from = launch + 1;

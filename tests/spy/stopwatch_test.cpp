@@ -31,6 +31,7 @@ ClockEvidence weigh(std::string_view script) {
 
 TEST(Stopwatch, CountsLaunchesStillRunningAtTheRead) {
   EXPECT_EQ(weigh("cLcW").stopped_early, 1);
+  EXPECT_EQ(weigh("cLcWcLWc").stopped_early, 1);
   EXPECT_EQ(weigh("cLc").stopped_early, 1);
   EXPECT_EQ(weigh("cLLLcW").stopped_early, 3);
   EXPECT_EQ(weigh("cLcWcLcWcLcW").stopped_early, 3);
@@ -39,6 +40,8 @@ TEST(Stopwatch, CountsLaunchesStillRunningAtTheRead) {
 
 TEST(Stopwatch, ExcusesTimingTheEnqueueAsWell) {
   EXPECT_EQ(weigh("cLcWccLcWc").timed_again, 2);
+  EXPECT_EQ(weigh("cLcWcLW").timed_again, 1);
+  EXPECT_EQ(weigh("cLcWcLWcLcWc").timed_again, 2);
   EXPECT_EQ(weigh("cLcLcLWc").timed_again, 2);
 }
 
