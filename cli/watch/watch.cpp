@@ -171,7 +171,10 @@ Watched watch_program(const WatchSettings& settings) {
                   .files = recording.folder};
   if (!recording.shapes.empty()) {
     // A program that failed may just not have come to the kernel that was asked for.
-    if (!watched.failure) select_shapes(settings.benchmark, recording.shapes);
+    const OptionalSetting& wanted = settings.benchmark.launch.kernel;
+    if (!watched.failure || !wanted ||
+        std::ranges::count(recording.shapes, wanted->text, &RecordedShape::kernel) > 0)
+      select_shapes(settings.benchmark, recording.shapes);
     watched.results = judge_shapes(recording, settings, capture ? &*capture : nullptr, budget);
   }
   if (const auto reason = blind_spot(recording)) {

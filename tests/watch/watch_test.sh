@@ -53,6 +53,8 @@ case $2 in
   SaysWhatItCouldNotSee)
     gives 3 'not seen to launch' watch -- true
     gives 2 scatter watch -- "${host[@]}" sound 5
+    gives 2 scatter watch --kernel scatter -- "${host[@]}" sound 5
+    if grep axpy log; then exit 1; fi
     gives 3 'raise --budget' watch --budget 1ns -- "${host[@]}" sound
     ;;
   *) exit 2 ;;
