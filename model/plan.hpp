@@ -46,6 +46,7 @@ struct Launch {
   Range range;
   std::vector<Argument> arguments;  ///< one for each parameter
   size_t step = 0;                  ///< index into `Plan::steps`
+  uint64_t shared_bytes = 0;        ///< CUDA's dynamic shared memory
 };
 
 /// Launches that run in order, over shared buffers.

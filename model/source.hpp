@@ -14,6 +14,9 @@ struct Source {
   std::vector<std::filesystem::path> include_dirs;
   std::string build_options;
 
+  std::vector<std::string> instantiations;  ///< of kernel templates: "reduce<256, float>"
+
+  bool is_cuda() const { return file.extension() == ".cu" || file.extension() == ".cuh"; }
   bool operator==(const Source&) const = default;
 };
 
