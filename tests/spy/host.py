@@ -19,7 +19,8 @@ grind = cl.Program(context, SOURCE).build().grind
 
 time.perf_counter()
 grind(queue, (1024,), (64,), values)
-with threading.Lock():
+lock = threading.Lock()
+with lock:
     if sys.argv[1] == "hasty":
         time.perf_counter()
 queue.finish()
