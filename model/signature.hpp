@@ -32,6 +32,7 @@ struct Signature {
   Location where;
   std::vector<Parameter> parameters;
   std::optional<Size3> required_local_size;
+  std::string symbol;  ///< the name in the IR, which CUDA mangles
 };
 
 }  // namespace toofast

@@ -1,13 +1,16 @@
 include(llvm.cmake)
 add_subdirectory(builtins)
+add_subdirectory(cuda)
 
 # Clang's headers are slow to compile, so the files that need them are a library of their own.
 toofast_library(frontend
-  SOURCES frontend/compile.cpp frontend/declarations.cpp frontend/options.cpp
+  SOURCES frontend/compile.cpp frontend/cuda_options.cpp frontend/declarations.cpp
+          frontend/options.cpp
   USES toofast_model toofast_clang)
 toofast_library(compiler
-  SOURCES lowering.cpp passes/accesses.cpp passes/blame.cpp passes/builtins.cpp passes/inlining.cpp
-          passes/pipeline.cpp passes/swizzles.cpp passes/untraceable.cpp passes/variables.cpp
+  SOURCES lowering.cpp passes/accesses.cpp passes/blame.cpp passes/builtins.cpp
+          passes/cuda_pointers.cpp passes/inlining.cpp passes/pipeline.cpp passes/swizzles.cpp
+          passes/untraceable.cpp passes/variables.cpp
   USES toofast_frontend toofast_llvm)
 add_dependencies(toofast_compiler toofast_builtins)
 toofast_library(device_code

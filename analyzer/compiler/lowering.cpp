@@ -45,11 +45,13 @@ Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const 
   entry->setLinkage(llvm::Function::ExternalLinkage);
 
   isolate_kernel(*entry);
+  if (is_cuda(*module)) entry = make_parameters_global(*entry);
   if (auto missing = find_recursion(*entry)) return *missing;
   for (llvm::Function& function : *module) narrow_swizzles(function);
   link_builtins(*module);
   if (auto missing = inline_calls(*entry)) return *missing;
   copy_struct_arguments(*entry);
+  if (is_cuda(*module)) expose_address_spaces(*entry);
   promote_variables(*entry);
   resolve_generic_pointers(*entry);
   isolate_kernel(*entry);

@@ -33,7 +33,7 @@ inline constexpr const char* kOptimizerDisabledMetadata = "toofast.optimizer_dis
 /// scalars in registers. No access to global, constant or local memory is gone. A struct that is
 /// passed by value is a plain pointer to its bytes, which the kernel copies first. The only calls
 /// left are to intrinsics, the work-item functions, barriers and `printf`; for anything else the
-/// result names the construct and its line.
+/// result names the construct and its line. `kernel` is a `Signature::symbol`.
 Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const std::string& kernel,
                                                   llvm::LLVMContext& context);
 

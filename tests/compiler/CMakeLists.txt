@@ -1,4 +1,4 @@
 toofast_test(compiler
-  SOURCES blame_test.cpp builtins_test.cpp compile_test.cpp confirm_test.cpp listing_test.cpp
-          lowering_test.cpp
+  SOURCES blame_test.cpp builtins_test.cpp compile_test.cpp confirm_test.cpp cuda_test.cpp
+          listing_test.cpp lowering_test.cpp
   USES toofast_device_code)

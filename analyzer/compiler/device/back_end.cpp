@@ -44,8 +44,10 @@ std::unique_ptr<llvm::TargetMachine> machine_for(const std::string& architecture
   if (!known->isCPUStringValid(architecture)) return nullptr;
   llvm::TargetOptions options;
   options.MCOptions.AsmVerbose = true;
+  // `activemask` came with PTX 6.2.
+  const char* features = architecture.starts_with("gfx") ? "" : "+ptx63";
   return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(triple, architecture, "", options, std::nullopt));
+      target->createTargetMachine(triple, architecture, features, options, std::nullopt));
 }
 
 /// The other address spaces have the same numbers on both targets.

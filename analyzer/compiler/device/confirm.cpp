@@ -44,17 +44,17 @@ uint64_t bytes_from_depth(const StaticAccesses& accesses, unsigned depth) {
 
 Known<Versions> read_versions(std::string_view ptx, const Program& program,
                               const Signature& signature) {
-  const Known<PtxEntry> entry = parse_ptx_entry(ptx, signature.name);
+  const Known<PtxEntry> entry = parse_ptx_entry(ptx, signature.symbol);
   if (!entry) return Missing{entry.reason()};
   const Known<StaticAccesses> vendors = ptx_accesses(*entry, signature);
   if (!vendors) return Missing{vendors.reason()};
   llvm::LLVMContext context;
-  const auto module = lower_kernel(program, signature.name, context);
+  const auto module = lower_kernel(program, signature.symbol, context);
   if (!module) return Missing{module.reason()};
-  Versions versions{.written = static_accesses(*(*module)->getFunction(signature.name)),
+  Versions versions{.written = static_accesses(*(*module)->getFunction(signature.symbol)),
                     .vendors = *vendors};
   optimize_kernel(**module);
-  versions.ours = static_accesses(*(*module)->getFunction(signature.name));
+  versions.ours = static_accesses(*(*module)->getFunction(signature.symbol));
   return versions;
 }
 

@@ -36,7 +36,7 @@ class ProgramAction : public clang::ASTFrontendAction {
     llvm::Module& module = *generator_->GetModule();
     label_variables(module, clang.getASTContext());
     if (optimizer_disabled_) module.getOrInsertNamedMetadata(kOptimizerDisabledMetadata);
-    program_.kernels = kernel_signatures(clang.getASTContext());
+    program_.kernels = kernel_signatures(*generator_, clang.getASTContext());
     llvm::raw_string_ostream bitcode(program_.bitcode);
     llvm::WriteBitcodeToFile(module, bitcode);
   }
@@ -67,9 +67,12 @@ void configure(clang::CompilerInstance& clang, const ClangOptions& options,
     throw std::logic_error("Clang refuses the options that it was given");
   }
   clang.getCodeGenOpts().EmitDeclMetadata = true;
+  clang.getFrontendOpts().DisableFree = false;
   clang::FrontendInputFile& input = clang.getFrontendOpts().Inputs.front();
   input = {file, input.getKind()};
-  clang.getPreprocessorOpts().addRemappedFile(file, read_source(file).release());
+  const std::string text = read_source(file)->getBuffer().str() + options.epilogue;
+  clang.getPreprocessorOpts().addRemappedFile(
+      file, llvm::MemoryBuffer::getMemBufferCopy(text, file).release());
 }
 
 /// The program, or Clang's diagnostics.
@@ -93,9 +96,7 @@ bool lacks_collective(const std::string& diagnostics) {
       .match(diagnostics);
 }
 
-}  // namespace
-
-Program compile(const Source& source, const Dialect& dialect) {
+Known<Program> compile_opencl(const Source& source, const Dialect& dialect) {
   const std::string file = source.file.string();
   Known<Program> program = run_clang(file, clang_options(source, dialect, Collectives::OfDialect));
   // Drivers declare these by default. Announcing them at once would turn a kernel that can do
@@ -103,7 +104,28 @@ Program compile(const Source& source, const Dialect& dialect) {
   if (!program && lacks_collective(program.reason())) {
     program = run_clang(file, clang_options(source, dialect, Collectives::All));
   }
+  return program;
+}
+
+Known<Program> compile_cuda(const Source& source) {
+  ClangOptions options = cuda_options(source);
+  options.epilogue = instantiation_of(source.instantiations);
+  return run_clang(source.file.string(), options);
+}
+
+}  // namespace
+
+Program compile(const Source& source, const Dialect& dialect) {
+  const std::string file = source.file.string();
+  Known<Program> program =
+      source.is_cuda() ? compile_cuda(source) : compile_opencl(source, dialect);
   if (!program) throw InputError("{} does not compile:\n{}", file, program.reason());
+  if (program->kernels.empty() && source.is_cuda()) {
+    throw InputError(
+        "{} defines no kernel: no function in it is marked `__global__`, or it is a template, "
+        "which must be named with its arguments, as in --kernel 'reduce<256, float>'",
+        file);
+  }
   if (program->kernels.empty()) {
     throw InputError("{} defines no kernel: no function in it is marked `kernel`", file);
   }

@@ -2,14 +2,34 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <fmt/core.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/Regex.h>
 
 #include "analyzer/compiler/lowering.hpp"
 
 namespace toofast {
 namespace {
+
+/// Holds a pointer to each wanted instance of a template, annotated with its name as typed.
+constexpr const char* kWantedNamespace = "__toofast_wanted";
+
+bool is_cuda_half(clang::QualType type) {
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  return record && record->getName() == "__half";
+}
+
+/// CUDA declares as structs what OpenCL has as numbers and vectors.
+bool is_cuda_number(const clang::ASTContext& ast, clang::QualType type) {
+  static const llvm::Regex kNames(
+      "^(__half2?|(u?(char|short|int|long|longlong)|float|double)[1-4])$");
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  return ast.getLangOpts().CUDA && record && kNames.match(record->getName());
+}
 
 uint32_t bytes_in(const clang::ASTContext& ast, clang::QualType type) {
   return ast.getTypeSizeInChars(type).getQuantity();
@@ -48,7 +68,17 @@ void flatten(const clang::ASTContext& ast, clang::QualType type, uint32_t offset
     repeat(vector->getElementType(), vector->getNumElements());
   } else if (const auto* array = ast.getAsConstantArrayType(type)) {
     repeat(array->getElementType(), array->getZExtSize());
+  } else if (is_cuda_half(type)) {
+    fields.push_back({Scalar::F16, offset});
   } else if (const auto* record = type->getAsRecordDecl()) {
+    if (const auto* derived = llvm::dyn_cast<clang::CXXRecordDecl>(record)) {
+      for (const clang::CXXBaseSpecifier& base : derived->bases()) {
+        if (base.isVirtual()) continue;
+        const clang::CharUnits start = ast.getASTRecordLayout(derived).getBaseClassOffset(
+            base.getType()->getAsCXXRecordDecl());
+        flatten(ast, base.getType(), offset + start.getQuantity(), fields);
+      }
+    }
     for (const auto* member : described_members(ast, *record)) {
       const auto start = ast.toCharUnitsFromBits(ast.getFieldOffset(member)).getQuantity();
       flatten(ast, member->getType(), offset + start, fields);
@@ -62,7 +92,7 @@ Type describe_type(const clang::ASTContext& ast, clang::QualType type) {
   if (type->isIncompleteType() || bytes_in(ast, type) == 0) return scalar_type(Scalar::U8);
   Type described{.name = type.getUnqualifiedType().getAsString(ast.getPrintingPolicy()),
                  .size = bytes_in(ast, type),
-                 .is_struct = type->isRecordType()};
+                 .is_struct = type->isRecordType() && !is_cuda_number(ast, type)};
   flatten(ast, type, 0, described.fields);
   return described;
 }
@@ -77,10 +107,38 @@ Passing passing_of(clang::QualType type) {
   }
 }
 
-Signature signature_of(const clang::ASTContext& ast, const clang::FunctionDecl& kernel) {
+std::optional<std::string> name_as_typed(clang::ASTContext& ast,
+                                         const clang::FunctionDecl& kernel) {
+  const auto* wanted = ast.getTranslationUnitDecl()
+                           ->lookup(&ast.Idents.get(kWantedNamespace))
+                           .find_first<clang::NamespaceDecl>();
+  if (!wanted) return std::nullopt;
+  for (clang::Decl* declaration : wanted->decls()) {
+    auto* pointer = llvm::dyn_cast<clang::VarDecl>(declaration);
+    if (pointer &&
+        clang::declaresSameEntity(pointer->getInit()->getReferencedDeclOfCallee(), &kernel)) {
+      return pointer->getAttr<clang::AnnotateAttr>()->getAnnotation().str();
+    }
+  }
+  return std::nullopt;
+}
+
+std::string kernel_name(clang::ASTContext& ast, const clang::FunctionDecl& kernel) {
+  if (auto name = name_as_typed(ast, kernel)) return *name;
+  clang::PrintingPolicy policy = ast.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  kernel.getNameForDiagnostic(stream, policy, /*Qualified=*/true);
+  return name;
+}
+
+Signature signature_of(clang::ASTContext& ast, const clang::FunctionDecl& kernel,
+                       llvm::StringRef symbol) {
   const clang::PresumedLoc place = ast.getSourceManager().getPresumedLoc(kernel.getLocation());
-  Signature signature{.name = kernel.getNameAsString(),
-                      .where = {place.getFilename(), place.getLine(), place.getColumn()}};
+  Signature signature{.name = kernel_name(ast, kernel),
+                      .where = {place.getFilename(), place.getLine(), place.getColumn()},
+                      .symbol = symbol.str()};
   for (const clang::ParmVarDecl* parameter : kernel.parameters()) {
     const clang::QualType type = parameter->getType();
     signature.parameters.push_back(
@@ -112,15 +170,39 @@ void label_variable(Variable& variable, const llvm::MDOperand& address,
 
 }  // namespace
 
-std::vector<Signature> kernel_signatures(clang::ASTContext& ast) {
-  std::vector<Signature> signatures;
-  for (const clang::Decl* declaration : ast.getTranslationUnitDecl()->decls()) {
-    const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-    if (function && function->hasAttr<clang::OpenCLKernelAttr>() &&
-        function->isThisDeclarationADefinition()) {
-      signatures.push_back(signature_of(ast, *function));
+std::string instantiation_of(const std::vector<std::string>& kernels) {
+  if (kernels.empty()) return {};
+  std::string code = fmt::format("\n\nnamespace {} {{\n", kWantedNamespace);
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    code += fmt::format(R"code([[clang::annotate(R"name({0})name")]] auto* __kernel{1} =
+#line 1 "--kernel"
+&{0};
+)code",
+                        kernels[i], i);
+  }
+  return code + "}\n";
+}
+
+std::vector<Signature> kernel_signatures(clang::CodeGenerator& generator, clang::ASTContext& ast) {
+  std::vector<std::pair<const clang::FunctionDecl*, llvm::StringRef>> kernels;
+  for (const llvm::Function& code : *generator.GetModule()) {
+    const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+        generator.GetDeclForMangledName(code.getName()));
+    if (function && !code.isDeclaration() &&
+        (function->hasAttr<clang::OpenCLKernelAttr>() ||
+         function->hasAttr<clang::CUDAGlobalAttr>())) {
+      kernels.emplace_back(function, code.getName());
     }
   }
+  llvm::sort(kernels, [&](const auto& a, const auto& b) {
+    if (a.first->getLocation() == b.first->getLocation()) return a.second < b.second;
+    return ast.getSourceManager().isBeforeInTranslationUnit(a.first->getLocation(),
+                                                            b.first->getLocation());
+  });
+  std::vector<Signature> signatures;
+  signatures.reserve(kernels.size());
+  for (const auto& [kernel, symbol] : kernels)
+    signatures.push_back(signature_of(ast, *kernel, symbol));
   return signatures;
 }
 

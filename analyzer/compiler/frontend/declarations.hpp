@@ -1,12 +1,14 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "model/signature.hpp"
 
 namespace clang {
 class ASTContext;
-}
+class CodeGenerator;
+}  // namespace clang
 namespace llvm {
 class Module;
 }
@@ -14,7 +16,11 @@ class Module;
 // What the syntax tree knows and the IR does not: signedness, and the user's names.
 namespace toofast {
 
-std::vector<Signature> kernel_signatures(clang::ASTContext& ast);
+/// C++ that instantiates kernel templates, and makes `kernel_signatures` keep their spelling.
+std::string instantiation_of(const std::vector<std::string>& kernels);
+
+/// Of the kernels that have code, in source order.
+std::vector<Signature> kernel_signatures(clang::CodeGenerator& generator, clang::ASTContext& ast);
 
 /// Attaches `kVariableMetadata`. The module must have been generated with `EmitDeclMetadata`.
 void label_variables(llvm::Module& module, const clang::ASTContext& ast);

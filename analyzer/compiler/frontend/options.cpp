@@ -81,14 +81,6 @@ struct BuildOptions {
   bool optimizer_disabled = false;
 };
 
-Words split_words(const std::string& text) {
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-  return {words.begin(), words.end()};
-}
-
 bool is_ignored_option(llvm::StringRef word) {
   return llvm::is_contained(kIgnoredOptions, word) ||
          llvm::any_of(kIgnoredPrefixes, [&](auto prefix) { return word.starts_with(prefix); });
@@ -149,6 +141,23 @@ void add_device_macros(const Dialect& dialect, const std::string& standard, Word
 
 }  // namespace
 
+Words split_words(const std::string& text) {
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+void add_user_options(const Source& source, const Words& forwarded, Words& arguments) {
+  for (const std::string& define : source.defines)
+    arguments.insert(arguments.end(), {"-D", define});
+  for (const auto& folder : source.include_dirs) arguments.insert(arguments.end(), {"-I", folder});
+  llvm::append_range(arguments, forwarded);
+  const std::filesystem::path own_folder = source.file.parent_path();
+  arguments.insert(arguments.end(), {"-I", own_folder.empty() ? "." : own_folder});
+}
+
 ClangOptions clang_options(const Source& source, const Dialect& dialect, Collectives collectives) {
   BuildOptions build = parse_build_options(source.build_options);
   if (collectives == Collectives::All)
@@ -178,12 +187,7 @@ ClangOptions clang_options(const Source& source, const Dialect& dialect, Collect
     arguments.emplace_back("-fdeclare-opencl-builtins");
   }
   add_device_macros(dialect, build.standard, arguments);
-  for (const std::string& define : source.defines)
-    arguments.insert(arguments.end(), {"-D", define});
-  for (const auto& folder : source.include_dirs) arguments.insert(arguments.end(), {"-I", folder});
-  llvm::append_range(arguments, build.forwarded);
-  const std::filesystem::path own_folder = source.file.parent_path();
-  arguments.insert(arguments.end(), {"-I", own_folder.empty() ? "." : own_folder});
+  add_user_options(source, build.forwarded, arguments);
   return {std::move(arguments), build.optimizer_disabled};
 }
 

@@ -37,6 +37,8 @@ std::unique_ptr<llvm::Module> open_library(const std::string& name, llvm::LLVMCo
 
 void link_needed(llvm::Module& module, std::unique_ptr<llvm::Module> library) {
   const std::string name = library->getModuleIdentifier();
+  // The built-ins of OpenCL serve CUDA too.
+  library->setTargetTriple(module.getTargetTriple());
   if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded)) {
     throw std::logic_error(fmt::format("cannot link the built-ins of {}", name));
   }
@@ -51,7 +53,7 @@ void link_library(llvm::Module& module, const std::string& name) {
 bool is_work_item_query(llvm::StringRef name) { return llvm::is_contained(kWorkItemQueries, name); }
 
 bool is_primitive(llvm::StringRef name) {
-  return is_work_item_query(name) || name == "_Z7barrierj" || name == "printf";
+  return is_work_item_query(name) || name == "_Z7barrierj" || name == "printf" || name == "vprintf";
 }
 
 void link_builtins(llvm::Module& module) {

@@ -12,6 +12,11 @@ namespace toofast {
 /// Deletes every function and variable that the kernel cannot reach.
 void isolate_kernel(llvm::Function& kernel);
 
+bool is_cuda(const llvm::Module& module);
+
+/// Replaces a CUDA kernel by one whose pointer parameters are in global memory, as in OpenCL.
+llvm::Function* make_parameters_global(llvm::Function& kernel);
+
 /// Clang reads and writes a whole vector for `p[i].x`. This leaves only the lanes that are named.
 void narrow_swizzles(llvm::Function& function);
 
@@ -32,6 +37,9 @@ std::optional<Missing> inline_calls(llvm::Function& kernel);
 
 /// Turns each `byval` parameter into a plain pointer and a private copy.
 void copy_struct_arguments(llvm::Function& kernel);
+
+/// All of CUDA's pointers are generic, and `promote_variables` must know which are private.
+void expose_address_spaces(llvm::Function& kernel);
 
 /// Moves private variables to registers, and loses no access that the tracer has to see.
 void promote_variables(llvm::Function& kernel);

@@ -20,6 +20,14 @@ constexpr BuiltinFamily kUntracedFamilies[] = {{"image", "images"},
                                                {"pipe", "pipes"},
                                                {"enqueue", "launches from the device"},
                                                {"work_group_", "work-group collectives"}};
+constexpr BuiltinFamily kUntracedCudaFamilies[] = {
+    {"tex1D", "textures"},      {"tex2D", "textures"}, {"tex3D", "textures"},
+    {"texCubemap", "textures"}, {"surf", "textures"},  {"wmma", "tensor-core operations"}};
+
+constexpr llvm::StringLiteral kTracedNvvmIntrinsics[] = {
+    "llvm.nvvm.activemask",        "llvm.nvvm.bar.warp.sync",      "llvm.nvvm.barrier0",
+    "llvm.nvvm.barrier0.popc",     "llvm.nvvm.shfl.sync.bfly.i32", "llvm.nvvm.shfl.sync.down.i32",
+    "llvm.nvvm.shfl.sync.idx.i32", "llvm.nvvm.shfl.sync.up.i32",   "llvm.nvvm.vote.ballot.sync"};
 
 std::string file_and_line(const llvm::Instruction& instruction) {
   const Location where = location_of(instruction);
@@ -27,8 +35,12 @@ std::string file_and_line(const llvm::Instruction& instruction) {
 }
 
 std::string source_name(const llvm::Function& function) {
-  const std::string name = llvm::demangle(function.getName());
-  return name.substr(0, name.find('('));
+  llvm::ItaniumPartialDemangler demangler;
+  std::string symbol = function.getName().str();
+  if (demangler.partialDemangle(symbol.c_str())) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      demangler.getFunctionName(nullptr, nullptr), &std::free);
+  return name ? name.get() : symbol;
 }
 
 using FunctionSet = llvm::SmallPtrSet<const llvm::Function*, 16>;
@@ -51,24 +63,28 @@ bool is_traceable(const llvm::Function& callee) {
   const llvm::StringRef name = callee.getName();
   if (!name.starts_with("llvm.nvvm.")) return callee.isIntrinsic() || is_primitive(name);
   return name.starts_with("llvm.nvvm.read.ptx.sreg.") || name.starts_with("llvm.nvvm.membar.") ||
-         name == "llvm.nvvm.barrier0";
+         llvm::is_contained(kTracedNvvmIntrinsics, name);
 }
 
 std::optional<Missing> check_call(const llvm::CallBase& call) {
   const llvm::Function* callee = call.getCalledFunction();
   if (callee && is_traceable(*callee)) return std::nullopt;
   const std::string place = file_and_line(call);
+  const bool cuda = is_cuda(*call.getModule());
   if (!callee) {
+    const char* assembly = cuda ? "inline PTX" : "inline assembly";
     return Missing{fmt::format("the {} at {} cannot be traced",
-                               call.isInlineAsm() ? "inline assembly" : "indirect call", place)};
+                               call.isInlineAsm() ? assembly : "indirect call", place)};
   }
   const std::string name = source_name(*callee);
   // The names of built-ins are mangled or reserved; those of the user's functions are not.
   if (!callee->getName().starts_with("_") && !callee->isIntrinsic()) {
     return Missing{fmt::format("`{}` is called at {} but has no definition", name, place)};
   }
-  for (const auto& [part, family] : kUntracedFamilies) {
-    if (callee->getName().contains(part)) {
+  using Families = llvm::ArrayRef<BuiltinFamily>;
+  for (const auto& [part, family] :
+       cuda ? Families(kUntracedCudaFamilies) : Families(kUntracedFamilies)) {
+    if (llvm::StringRef(name).contains(part)) {
       return Missing{fmt::format("{} cannot be traced (`{}` at {})", family, name, place)};
     }
   }
@@ -97,7 +113,8 @@ std::optional<Missing> find_untraceable(const llvm::Function& kernel) {
     sampler = std::move(missing);
   }
   for (const llvm::GlobalVariable& variable : kernel.getParent()->globals()) {
-    if (variable.isDeclaration()) {
+    // The launch gives `extern __shared__` arrays their memory.
+    if (variable.isDeclaration() && variable.getAddressSpace() != kLocalSpace) {
       return Missing{fmt::format("`{}` is used but has no definition", variable.getName().str())};
     }
   }
