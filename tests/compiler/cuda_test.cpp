@@ -76,6 +76,16 @@ TEST_F(Cuda, OptimizesAKernelBesideHostCode) {
   EXPECT_THAT(accesses(**module), ElementsAre("6: load 4", "7: store 4"));
 }
 
+TEST_F(Cuda, LocatesTheLibrarysAccessesAtTheirCall) {
+  const auto module = lower_cuda(compile_cuda(R"(#include <algorithm>
+    extern "C" __global__ void k(int* p) {
+      p[2] = std::max(p[0], p[1]);
+    })"));
+  ASSERT_TRUE(module) << module.reason();
+  EXPECT_FALSE(llvm::verifyModule(**module, &llvm::errs()));
+  EXPECT_THAT(accesses(**module), ElementsAre("3: load 4", "3: load 4", "3: load 4", "3: store 4"));
+}
+
 TEST_F(Cuda, NamesWhatCannotBeTraced) {
   const Program program = compile_cuda(R"(__global__ void a() { asm volatile("exit;"); }
     __global__ void b(cudaTextureObject_t t, float* p) { *p = tex2D<float>(t, 0, 0); })");

@@ -34,6 +34,7 @@ class ProgramAction : public clang::ASTFrontendAction {
     clang::CompilerInstance& clang = getCompilerInstance();
     if (clang.getDiagnostics().hasErrorOccurred()) return;
     llvm::Module& module = *generator_->GetModule();
+    strip_library_lines(*generator_, clang.getASTContext());
     label_variables(module, clang.getASTContext());
     if (optimizer_disabled_) module.getOrInsertNamedMetadata(kOptimizerDisabledMetadata);
     program_.kernels = kernel_signatures(*generator_, clang.getASTContext());

@@ -7,6 +7,7 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <fmt/core.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/Regex.h>
 
@@ -174,9 +175,9 @@ std::string instantiation_of(const std::vector<std::string>& kernels) {
   if (kernels.empty()) return {};
   std::string code = fmt::format("\n\nnamespace {} {{\n", kWantedNamespace);
   for (size_t i = 0; i < kernels.size(); ++i) {
-    code += fmt::format(R"code([[clang::annotate(R"name({0})name")]] auto* __kernel{1} =
+    code += fmt::format(R"code([[clang::annotate(R"name({0})name")]]
 #line 1 "--kernel"
-&{0};
+auto* __kernel{1} = &{0};
 )code",
                         kernels[i], i);
   }
@@ -204,6 +205,16 @@ std::vector<Signature> kernel_signatures(clang::CodeGenerator& generator, clang:
   for (const auto& [kernel, symbol] : kernels)
     signatures.push_back(signature_of(ast, *kernel, symbol));
   return signatures;
+}
+
+void strip_library_lines(clang::CodeGenerator& generator, const clang::ASTContext& ast) {
+  for (llvm::Function& code : *generator.GetModule()) {
+    const clang::Decl* function = generator.GetDeclForMangledName(code.getName());
+    if (function && !function->hasAttr<clang::CUDAGlobalAttr>() &&
+        ast.getSourceManager().isInSystemHeader(function->getLocation())) {
+      llvm::stripDebugInfo(code);
+    }
+  }
 }
 
 void label_variables(llvm::Module& module, const clang::ASTContext& ast) {
