@@ -40,7 +40,7 @@ Known<std::vector<LineCode>> code_of_kernel(const Attempt& attempt, const Result
   std::vector<LineCode> lines;
   for (const Kernel& kernel : evidence.plan->kernels) {
     const Known<std::vector<LineCode>> code = list_machine_code(
-        attempt.workbench.compiled(kernel.source), kernel.signature.name, limits.architecture);
+        attempt.workbench.compiled(kernel.source), kernel.signature.symbol, limits.architecture);
     if (!code) return code;
     lines.insert(lines.end(), code->begin(), code->end());
   }

@@ -36,7 +36,8 @@ TraceOptions trace_options(const Benchmark& benchmark, unsigned threads) {
 /// The scalars that may take their value from a parameter of their name.
 std::vector<std::string> scalars_to_imply(const Benchmark& point, const Compile& compile,
                                           const Room& room) {
-  if (point.steps.empty()) return open_scalars(point, compile(*point.source).kernels);
+  if (point.steps.empty())
+    return open_scalars(point, compile(source_for(*point.source, point.launch.kernel)).kernels);
   return plan_pipeline(point, compile, room).implied;
 }
 

@@ -82,6 +82,7 @@ class PipelinePlanner {
     Launch launch{.kernel = kernel_index(step, settings.kernel)};
     const Signature& kernel = plan_.kernels[launch.kernel].signature;
     launch.range = plan_range(settings, kernel, room_.group);
+    launch.shared_bytes = plan_shared(settings, plan_.kernels[launch.kernel].source);
     launch.step = step_index(step, kernel);
     const std::vector<const Setting*> given = arguments_of(step, benchmark_, kernel);
     for (size_t i = 0; i < given.size(); ++i) {
@@ -94,7 +95,7 @@ class PipelinePlanner {
   }
 
   size_t kernel_index(const StepSettings& step, const OptionalSetting& name) {
-    const Source& source = step.source ? *step.source : benchmark_.source.value();
+    const Source source = source_for(step.source ? *step.source : benchmark_.source.value(), name);
     const Signature& chosen = choose_kernel(compile_(source).kernels, name, source,
                                             fmt::format("'kernel' at {}", step.origin));
     const auto known = std::ranges::find_if(plan_.kernels, [&](const Kernel& kernel) {

@@ -118,8 +118,9 @@ Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kerne
     throw InputError("the launch has no size; add 'global', in work-items");
   }
 
-  Plan plan{.kernels = {{*benchmark.source, kernel}}};
-  Launch launch{.range = plan_range(benchmark.launch, kernel, room.group)};
+  Plan plan{.kernels = {{source_for(*benchmark.source, benchmark.launch.kernel), kernel}}};
+  Launch launch{.range = plan_range(benchmark.launch, kernel, room.group),
+                .shared_bytes = plan_shared(benchmark.launch, *benchmark.source)};
   for (size_t i = 0; i < given.size(); ++i) {
     launch.arguments.push_back(plan_argument(kernel, i, given[i], plan.buffers));
   }

@@ -121,11 +121,6 @@ void check_divides(const Range& range, const Setting& global) {
 }  // namespace
 
 Range plan_range(const LaunchSettings& launch, const Signature& kernel, const GroupLimits& limits) {
-  if (launch.shared) {
-    throw InputError(
-        "{}: an OpenCL kernel takes local memory through a pointer; give that a length",
-        launch.shared->origin);
-  }
   if (launch.global && launch.grid) {
     throw InputError("{} and {} both give the launch's size; keep one", launch.global->origin,
                      launch.grid->origin);
@@ -146,6 +141,29 @@ Range plan_range(const LaunchSettings& launch, const Signature& kernel, const Gr
                     local ? local->size : choose_local(global.size, limits)};
   check_divides(range, *launch.global);
   return range;
+}
+
+uint64_t plan_shared(const LaunchSettings& launch, const Source& source) {
+  // No GPU has a fourth of this.
+  constexpr uint64_t kMostSharedBytes = 1 << 20;
+  if (!launch.shared) return 0;
+  if (!source.is_cuda()) {
+    throw InputError(
+        "{}: dynamic shared memory is CUDA's; in OpenCL, give the local pointer a count",
+        launch.shared->origin);
+  }
+  const uint64_t bytes = launch.shared->read(parse_bytes);
+  if (bytes > kMostSharedBytes) {
+    throw InputError("{}: the limit is {}", launch.shared->origin,
+                     format_capacity(kMostSharedBytes));
+  }
+  return bytes;
+}
+
+Source source_for(Source source, const OptionalSetting& kernel) {
+  if (source.is_cuda() && kernel && kernel->text.find('<') != std::string::npos)
+    source.instantiations = {kernel->text};
+  return source;
 }
 
 }  // namespace toofast

@@ -17,4 +17,10 @@ struct GroupLimits {
 /// Throws `InputError`.
 Range plan_range(const LaunchSettings& launch, const Signature& kernel, const GroupLimits& limits);
 
+/// The bytes of dynamic shared memory, which only CUDA has.
+uint64_t plan_shared(const LaunchSettings& launch, const Source& source);
+
+/// The source, told to instantiate the kernel if that is named with template arguments.
+Source source_for(Source source, const OptionalSetting& kernel);
+
 }  // namespace toofast

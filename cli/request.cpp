@@ -92,6 +92,7 @@ void add_launch_flags(CLI::App& command, Benchmark& benchmark) {
   flags.single("--local", "X[,Y[,Z]]", "Work-items in a group (default: up to 256)", launch.local);
   flags.single("--grid", "X[,Y[,Z]]", "Groups in all, in place of --global", launch.grid);
   flags.single("--block", "X[,Y[,Z]]", "The same as --local", launch.local);
+  flags.single("--shared", "N", "Bytes of CUDA's dynamic shared memory", launch.shared);
   flags.named("--arg", "NAME=VALUE", "A scalar, or members with commas", launch.arguments);
   flags.named("--buffer", "NAME=COUNT[:FILL]", "A pointer argument, in elements",
               benchmark.buffers);

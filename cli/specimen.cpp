@@ -72,7 +72,9 @@ Specimen specimen_of(Pipeline pipeline, const Compile& compile) {
 Specimen prepare_specimen(const Benchmark& benchmark, const Compile& compile, const Room& room) {
   Pipeline pipeline =
       benchmark.steps.empty()
-          ? Pipeline{plan_benchmark(benchmark, compile(*benchmark.source).kernels, room)}
+          ? Pipeline{plan_benchmark(
+                benchmark, compile(source_for(*benchmark.source, benchmark.launch.kernel)).kernels,
+                room)}
           : plan_pipeline(benchmark, compile, room);
   mark_zero_copy(benchmark, pipeline.plan);
   return specimen_of(std::move(pipeline), compile);

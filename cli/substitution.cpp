@@ -169,7 +169,7 @@ void substitute_sources(std::vector<StepSettings>& steps, Scope& scope) {
 }  // namespace
 
 LaunchSettings with_sizes(LaunchSettings launch, Scope& scope) {
-  for (OptionalSetting* size : {&launch.global, &launch.grid, &launch.local}) {
+  for (OptionalSetting* size : {&launch.global, &launch.grid, &launch.local, &launch.shared}) {
     if (*size) substitute_list(**size, Slot::Whole, scope);
   }
   if (launch.kernel) substitute_word(*launch.kernel, scope);

@@ -45,9 +45,9 @@ Specimen prepare_reference(const Attempt& attempt, const Specimen& kernel) {
     const auto [source, name] =
         locate_reference(*given, benchmark.source.value_or(kernel.plan.kernels[0].source));
     if (benchmark.steps.empty()) {
+      const Source own = source_for(source, name);
       return specimen_of(
-          {plan_reference(benchmark, kernel.plan, source, name, compile(source).kernels, room)},
-          compile);
+          {plan_reference(benchmark, kernel.plan, own, name, compile(own).kernels, room)}, compile);
     }
     steps = {{.origin = given->origin, .source = source, .launch = {.kernel = name}}};
   }

@@ -18,6 +18,10 @@ Workbench::Workbench(const DeviceSettings& settings, bool local, uint64_t buffer
 }
 
 const Program& Workbench::compiled(const Source& source) {
+  if (device_ && source.is_cuda()) {
+    throw InputError("{}: 'run' takes only OpenCL kernels; 'check' traces CUDA without a device",
+                     source.file.string());
+  }
   for (const auto& [known, program] : programs_) {
     if (known == source) return program;
   }

@@ -1,6 +1,6 @@
 toofast_library(rules
   SOURCES judge.cpp facts.cpp gap.cpp surplus.cpp compare_arrays.cpp mismatch.cpp tolerance.cpp
-          cache_resident.cpp cache_reuse.cpp constant_output.cpp dead_load.cpp dead_store.cpp
+          cache_resident.cpp cache_reuse.cpp constant_output.cpp cuda_words.cpp dead_load.cpp dead_store.cpp
           device_failures.cpp faults.cpp hoisted_load.cpp impossible_bandwidth.cpp impossible_time.cpp
           miscounted_bytes.cpp outputs.cpp strided_access.cpp uniform_load.cpp
           arithmetic.cpp compressible_data.cpp flop_limit.cpp impossible_flops.cpp least_traffic.cpp

@@ -5,6 +5,7 @@
 
 #include "analyzer/rules/address_patterns.hpp"
 #include "analyzer/rules/allowances.hpp"
+#include "analyzer/rules/cuda_words.hpp"
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/flop_limit.hpp"
 #include "analyzer/rules/rule.hpp"
@@ -178,6 +179,11 @@ std::optional<Listing> listing_for(const Evidence& evidence, const Finding& find
   return std::nullopt;
 }
 
+bool is_cuda(const Evidence& evidence) {
+  return evidence.plan &&
+         std::ranges::any_of(evidence.plan->kernels, &Source::is_cuda, &Kernel::source);
+}
+
 }  // namespace
 
 Result judge(const Evidence& evidence) {
@@ -193,6 +199,7 @@ Result judge(const Evidence& evidence) {
       if (finding.severity == Severity::Error && !finding.allowed) {
         result.verdict = std::min(result.verdict, rule.on_error);
       }
+      if (is_cuda(evidence)) use_cuda_words(finding);
       result.findings.push_back(std::move(finding));
     }
     std::ranges::move(outcome.skipped, std::back_inserter(result.skipped));

@@ -6,13 +6,12 @@
 #include <span>
 #include <vector>
 
+#include "analyzer/compiler/host/hooks.hpp"
 #include "model/plan.hpp"
 
 // The first addresses of a few work-items, from which the shape of an access is read.
 namespace toofast {
 
-/// Work-items that a GPU serves with one memory request: a warp.
-inline constexpr uint32_t kWaveSize = 32;
 /// The least that a GPU's memory moves at a time.
 inline constexpr uint64_t kSectorBytes = 32;
 

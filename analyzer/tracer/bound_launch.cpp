@@ -84,6 +84,7 @@ BoundLaunch bind_launch(const Launch& launch, const Kernel& description, const H
         region.parameter ? bind_parameter(description.signature.parameters[*region.parameter],
                                           launch.arguments[*region.parameter], memory)
                          : bind_variable(region, description.source, memory));
+    if (region.dynamic) added.bytes = launch.shared_bytes;
     if (region.space == Space::Local) {
       added.local_offset = bound.local_bytes;
       bound.local_bytes += round_up(added.bytes, kLargestAlignment);

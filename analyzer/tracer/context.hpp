@@ -25,6 +25,8 @@ struct Item {
   uint32_t local_id[3];
   uint32_t stop;
   uint32_t fence_flags;  ///< of the barrier at which it stopped
+  uint32_t lanes;        ///< of its warp, that it waits for
+  uint32_t offer;
   std::byte* frame;
   std::byte* private_memory;
 };
@@ -59,6 +61,11 @@ struct Context {
   uint64_t local_size[3] = {};
   uint64_t group_count[3] = {};
   uint64_t* block_runs = nullptr;
+  // The last meeting of lanes, or of a whole group.
+  uint32_t lane = 0;
+  uint32_t offers[kWaveSize] = {};
+  uint32_t barrier_votes = 0;
+
   const std::byte* const* arguments = nullptr;
   Executor* executor = nullptr;
 };

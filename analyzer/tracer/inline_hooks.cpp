@@ -61,6 +61,31 @@ std::byte* toofast_frame(Context* context, uint64_t bytes) {
   return context->item->frame;
 }
 
+void toofast_offer(Context* context, uint32_t lanes, uint32_t value) {
+  context->item->lanes = lanes;
+  context->item->offer = value;
+}
+
+uint32_t toofast_shuffle(Context* context, Shuffle mode, uint32_t lane, uint32_t bounds) {
+  const uint32_t me = context->lane;
+  const uint32_t segment = bounds >> 8 & (kWaveSize - 1);
+  const uint32_t limit = (me & segment) | (bounds % kWaveSize & ~segment);
+  lane %= kWaveSize;
+  if (mode == Shuffle::Up) return context->offers[me >= limit + lane ? me - lane : me];
+  uint32_t source = (me & segment) | (lane & ~segment);
+  if (mode != Shuffle::Index) source = mode == Shuffle::Down ? me + lane : me ^ lane;
+  return context->offers[source <= limit ? source : me];
+}
+
+uint32_t toofast_ballot(Context* context) {
+  uint32_t ballot = 0;
+  for (uint32_t lane = 0; lane < kWaveSize; ++lane)
+    ballot |= (context->offers[lane] != 0 ? 1U : 0U) << lane;
+  return ballot;
+}
+
+uint32_t toofast_barrier_votes(Context* context) { return context->barrier_votes; }
+
 uint32_t toofast_halted(Context* context) {
   return __atomic_load_n(&context->halt, __ATOMIC_RELAXED);
 }

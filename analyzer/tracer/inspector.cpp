@@ -61,7 +61,10 @@ Witness Inspector::at_stop(uint32_t item, uint32_t stop) const {
   using enum Witness::Action;
   const Stop& reached = map_.stops[stop];
   if (reached.kind == Stop::Kind::End) return witness(item, Return, {});
-  return witness(item, reached.kind == Stop::Kind::Barrier ? Barrier : Loop, reached.where);
+  return witness(
+      item,
+      reached.kind == Stop::Kind::Spin || reached.kind == Stop::Kind::Endless ? Loop : Barrier,
+      reached.where);
 }
 
 Fault Inspector::memory_fault(Fault::Kind kind, uint32_t item, const Route& route,

@@ -44,6 +44,24 @@ void RaceDetector::pass_barrier(GroupClock& group, uint32_t fence_flags) {
   group.shared_acquired = group.acquired;
 }
 
+void RaceDetector::pass_warp_barrier(Actor first, uint32_t lanes) {
+  first.group->lanes.resize(round_up(group_size_, kWaveSize));
+  auto* const seen = &first.group->lanes[first.item % group_size_];
+  ItemClock* const clocks = item_clocks_.data<ItemClock>() + first.item;
+  std::array<uint64_t, kWaveSize> merged{};
+  uint64_t acquired = 0;
+  ++now_;
+  for_lanes(lanes, [&](uint32_t lane) {
+    std::ranges::transform(merged, seen[lane], merged.begin(), std::ranges::max);
+    merged[lane] = now_;
+    acquired = std::max(acquired, clocks[lane].acquired);
+  });
+  for_lanes(lanes, [&](uint32_t lane) {
+    seen[lane] = merged;
+    clocks[lane].acquired = acquired;
+  });
+}
+
 // One time for each work-item stands in for a vector clock: the earlier side released after its
 // access, and this side has seen a release that is no older. That can excuse a race in a kernel
 // that also hands data over, but never accuses a correct hand-over.
@@ -61,6 +79,13 @@ bool RaceDetector::ordered(const Stamp& earlier, const Visit& visit) const {
   const uint64_t fence = visit.space == Space::Local ? group.local_fence : group.global_fence;
   if (earlier.time < fence && earlier.item / group_size_ == visit.actor.item / group_size_)
     return true;
+  if (!group.lanes.empty()) {
+    const uint64_t index = visit.actor.item % group_size_;
+    const uint64_t lane = earlier.item - (visit.actor.item - index % kWaveSize);
+    const bool same_warp =
+        lane < kWaveSize && earlier.item / group_size_ == visit.actor.item / group_size_;
+    if (same_warp && earlier.time < group.lanes[index][lane]) return true;
+  }
   return handed_over(earlier, visit.actor);
 }
 
@@ -99,6 +124,14 @@ void RaceDetector::synchronize(const Visit& visit, uint64_t& release) {
   if (visit.access.stores) {
     release = clock.released = now_;
     group_releases_.data<uint64_t>()[visit.actor.item / group_size_] = group.barrier;
+    if (group.lanes.empty()) return;
+    // It also releases what its warp did before their last barrier.
+    const uint64_t index = visit.actor.item % group_size_;
+    ItemClock* const warp = &clock - index % kWaveSize;
+    for (uint32_t lane = 0; lane < kWaveSize; ++lane) {
+      const uint64_t met = group.lanes[index][lane];
+      if (met != 0) warp[lane].released = std::max(warp[lane].released, met);
+    }
   }
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "analyzer/compiler/host/kernel_map.hpp"
 #include "analyzer/tracer/pages.hpp"
@@ -11,6 +13,11 @@
 // The exact check, for launches where the filter had a doubt. Work-items run one at a time, and
 // every access takes one tick of a single clock.
 namespace toofast {
+
+template <typename Visitor>
+void for_lanes(uint32_t lanes, Visitor visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
+}
 
 /// Who did what, when. Time 0 is "nobody".
 struct [[gnu::packed]] Stamp {
@@ -59,6 +66,9 @@ struct GroupClock {
   uint64_t global_fence = 0;
   uint64_t acquired = 0;         ///< the latest release that any of its work-items has seen
   uint64_t shared_acquired = 0;  ///< the same, as of the last barrier
+  /// For each work-item, when a warp barrier last ordered it after each lane. Empty until the
+  /// first.
+  std::vector<std::array<uint64_t, kWaveSize>> lanes;
 };
 
 /// The work-item that runs. `item` numbers all work-items, group by group.
@@ -85,6 +95,8 @@ class RaceDetector {
 
   void start_group(GroupClock& group);
   void pass_barrier(GroupClock& group, uint32_t fence_flags);
+  /// `first` is lane 0 of the warp.
+  void pass_warp_barrier(Actor first, uint32_t lanes);
   Inspection inspect(Actor actor, uint32_t access, Space space, const Shadow& shadow,
                      uint64_t offset);
 

@@ -4,6 +4,8 @@
 #include <coroutine>
 #include <cstring>
 
+#include "analyzer/tracer/warp.hpp"
+
 namespace toofast {
 namespace {
 
@@ -91,23 +93,71 @@ Scheduler::Progress Scheduler::give_up(const Group& group, Stop::Kind kind) {
   return Progress::Abandoned;
 }
 
-Scheduler::Progress Scheduler::wait_out_spins(Group& group) {
-  const size_t size = group.items.size();
-  while (first_at(group, Stop::Kind::Spin) < size) {
-    if (inspector_ == nullptr) return give_up(group, Stop::Kind::Spin);
-    const uint64_t changes = inspector_->changes();
-    bool moved = false;
-    for (size_t i = 0; i < size; ++i) {
-      const uint32_t stop = group.items[i].stop;
-      if (map_.stops[stop].kind != Stop::Kind::Spin) continue;
-      run_item_watched<false>(group, i);
-      moved |= group.items[i].stop != stop;
-    }
-    if (executor_.halted()) return Progress::Abandoned;
-    if (!moved && changes == inspector_->changes()) return Progress::Stuck;
+void Scheduler::report_divergence(const Group& group, size_t index, size_t other) {
+  if (inspector_ == nullptr) {
+    context_.doubt = 1;
+    return;
   }
-  return first_at(group, Stop::Kind::Endless) < size ? give_up(group, Stop::Kind::Endless)
-                                                     : Progress::Finished;
+  inspector_->divergence(number_of(group, index), group.items[index].stop, number_of(group, other),
+                         group.items[other].stop);
+}
+
+/// Lets each set of lanes that is complete go on. False if there is none.
+bool Scheduler::release_warps(Group& group) {
+  bool released = false;
+  for (size_t first = 0; first < group.items.size(); first += kWaveSize) {
+    const Warp warp(group.items, first, map_);
+    const uint32_t lanes = warp.complete_meeting();
+    if (lanes == 0) continue;
+    released = true;
+    if (inspector_ != nullptr && warp.kind_at(std::countr_zero(lanes)) == Stop::Kind::WarpBarrier) {
+      inspector_->detector().pass_warp_barrier({number_of(group, first), &group.clock}, lanes);
+    }
+    std::ranges::fill(context_.offers, 0);
+    for_lanes(lanes,
+              [&](uint32_t lane) { context_.offers[lane] = group.items[first + lane].offer; });
+    for_lanes(lanes, [&](uint32_t lane) {
+      context_.lane = lane;
+      run_item_watched<false>(group, first + lane);
+    });
+  }
+  return released;
+}
+
+/// False if nothing has changed by it.
+bool Scheduler::retry_spins(Group& group) {
+  const uint64_t changes = inspector_->changes();
+  bool moved = false;
+  for (size_t i = 0; i < group.items.size(); ++i) {
+    const uint32_t stop = group.items[i].stop;
+    if (map_.stops[stop].kind != Stop::Kind::Spin) continue;
+    run_item_watched<false>(group, i);
+    moved |= group.items[i].stop != stop;
+  }
+  return moved || changes != inspector_->changes();
+}
+
+/// Finished once every work-item has ended or waits at a barrier of the whole group.
+Scheduler::Progress Scheduler::reach_barrier(Group& group) {
+  using enum Stop::Kind;
+  const size_t size = group.items.size();
+  for (;;) {
+    if (executor_.halted()) return Progress::Abandoned;
+    const bool released = map_.is_cuda && release_warps(group);
+    if (first_at(group, Spin) < size) {
+      if (inspector_ == nullptr) return give_up(group, Spin);
+      if (!retry_spins(group) && !released) return Progress::Stuck;
+    } else if (!released) {
+      break;
+    }
+  }
+  if (first_at(group, Endless) < size) return give_up(group, Endless);
+  const size_t stranded = std::min(first_at(group, Exchange), first_at(group, WarpBarrier));
+  if (stranded == size) return Progress::Finished;
+  const size_t first = stranded - stranded % kWaveSize;
+  const Warp warp(group.items, first, map_);
+  report_divergence(group, stranded, first + std::countr_zero(warp.awaited_by(stranded - first)));
+  return Progress::Abandoned;
 }
 
 /// False if no work-item waits at a barrier. After a divergence those that do go on, so that the
@@ -115,18 +165,17 @@ Scheduler::Progress Scheduler::wait_out_spins(Group& group) {
 bool Scheduler::pass_barrier(Group& group, bool converged) {
   const size_t waiting = first_at(group, Stop::Kind::Barrier);
   if (waiting == group.items.size()) return false;
-  if (!converged) {
-    const uint32_t barrier = group.items[waiting].stop;
-    const auto elsewhere =
-        std::ranges::find_if(group.items, [&](const Item& item) { return item.stop != barrier; });
-    if (elsewhere != group.items.end() && launch_.copy == Copy::Raw) {
-      if (inspector_ == nullptr) {
-        context_.doubt = 1;
-      } else {
-        inspector_->divergence(number_of(group, waiting), barrier,
-                               number_of(group, elsewhere - group.items.begin()), elsewhere->stop);
-      }
-    }
+  const uint32_t barrier = group.items[waiting].stop;
+  if (!converged && launch_.copy == Copy::Raw) {
+    const auto elsewhere = std::ranges::find_if(group.items, [&](const Item& item) {
+      return item.stop != barrier && (item.stop != kEndStop || !map_.is_cuda);
+    });
+    if (elsewhere != group.items.end())
+      report_divergence(group, waiting, elsewhere - group.items.begin());
+  }
+  if (map_.is_cuda) {
+    context_.barrier_votes = std::ranges::count_if(
+        group.items, [&](const Item& item) { return item.stop == barrier && item.offer != 0; });
   }
   const uint32_t flags = group.items[waiting].fence_flags;
   if ((flags & kLocalFence) != 0) context_.fence_token = context_.token + 2;
@@ -140,7 +189,7 @@ Scheduler::Progress Scheduler::proceed(Group& group, bool converged) {
     if (converged && kind == Stop::Kind::End) return Progress::Finished;
     converged &= kind == Stop::Kind::Barrier;
     if (!converged) {
-      if (const Progress progress = wait_out_spins(group); progress != Progress::Finished)
+      if (const Progress progress = reach_barrier(group); progress != Progress::Finished)
         return progress;
     }
     if (!pass_barrier(group, converged)) return Progress::Finished;

@@ -23,7 +23,10 @@ class Scheduler {
 
   Progress start(Group& group);
   Progress proceed(Group& group, bool converged);
-  Progress wait_out_spins(Group& group);
+  Progress reach_barrier(Group& group);
+  bool retry_spins(Group& group);
+  bool release_warps(Group& group);
+  void report_divergence(const Group& group, size_t index, size_t other);
   bool pass_barrier(Group& group, bool converged);
   template <bool kFresh>
   bool run_round(Group& group);

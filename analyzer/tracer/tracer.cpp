@@ -29,7 +29,7 @@ Known<std::vector<HostKernel>> build_copy(const Plan& plan,
   std::vector<HostKernel> kernels;
   for (size_t i = 0; i < plan.kernels.size(); ++i) {
     auto kernel =
-        build_host_kernel(*programs[i], plan.kernels[i].signature.name, copy, Executor::hooks());
+        build_host_kernel(*programs[i], plan.kernels[i].signature.symbol, copy, Executor::hooks());
     if (!kernel) return Missing{kernel.reason()};
     kernels.push_back(std::move(*kernel));
   }

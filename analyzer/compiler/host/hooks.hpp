@@ -16,6 +16,11 @@ constexpr uint64_t region_address(uint64_t region) {
   return region == kNullRegion ? 0 : (region << kRegionShift) + (uint64_t{1} << (kRegionShift - 1));
 }
 
+/// Work-items that a GPU serves with one instruction: a warp.
+inline constexpr uint32_t kWaveSize = 32;
+/// In place of a mask of lanes: whichever come to the same stop.
+inline constexpr uint32_t kAnyLanes = 0;
+
 inline constexpr uint32_t kEndStop = 0;
 /// A cache line: no count is coarser.
 inline constexpr uint32_t kLargestGranuleShift = 6;
@@ -39,6 +44,8 @@ enum class Query : uint32_t {
   Dimensions,
 };
 
+enum class Shuffle : uint32_t { Index, Up, Down, Butterfly };
+
 extern "C" {
 // Each returns the host address to use in place of the kernel's pointer.
 std::byte* toofast_global(Context* context, uint32_t route, uint64_t offset, uint32_t granules,
@@ -58,6 +65,12 @@ uint64_t toofast_query(Context* context, Query query, uint32_t dimension);
 void toofast_block(Context* context, uint32_t block);
 /// Says where the work-item is about to suspend or to return.
 void toofast_stop(Context* context, uint32_t stop, uint32_t fence_flags);
+/// Before a stop: the lanes of its warp that the work-item waits for, and its value for them.
+void toofast_offer(Context* context, uint32_t lanes, uint32_t value);
+// After that stop: what the others offered. `lane` and `bounds` are as in PTX's shfl.sync.
+uint32_t toofast_shuffle(Context* context, Shuffle mode, uint32_t lane, uint32_t bounds);
+uint32_t toofast_ballot(Context* context);
+uint32_t toofast_barrier_votes(Context* context);
 /// Polled in every loop; the work-item returns at once unless this is 0.
 uint32_t toofast_halted(Context* context);
 /// Memory for the work-item's coroutine frame.

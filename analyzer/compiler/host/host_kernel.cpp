@@ -1,5 +1,7 @@
 #include "analyzer/compiler/host/host_kernel.hpp"
 
+#include <llvm/TargetParser/Triple.h>
+
 #include "analyzer/compiler/host/jit.hpp"
 #include "analyzer/compiler/host/passes.hpp"
 #include "analyzer/compiler/lowering.hpp"
@@ -11,6 +13,8 @@ KernelMap instrument(llvm::Function& kernel, Copy copy) {
   remove_traps(kernel);
 
   Survey survey;
+  survey.map.is_cuda =
+      llvm::Triple(kernel.getParent()->getTargetTriple()).getOS() == llvm::Triple::CUDA;
   survey_regions(kernel, survey);
   survey_accesses(kernel, survey);
   const std::vector<BackEdge> back_edges = survey_loops(kernel, survey);

@@ -27,6 +27,7 @@ struct Region {
   std::vector<std::byte> initial;
   /// Every access starts and ends at a multiple of 2^shift bytes, so one shadow cell covers that.
   uint32_t granule_shift = kLargestGranuleShift;
+  bool dynamic = false;  ///< CUDA's `extern __shared__`: the launch gives the size
   bool loaded = false;
   bool stored = false;
 };
@@ -60,8 +61,10 @@ struct Stop {
   enum class Kind : uint8_t {
     End,
     Barrier,
-    Spin,     ///< it will repeat its loop until someone else writes
-    Endless,  ///< it will repeat its loop whatever anyone does
+    WarpBarrier,
+    Exchange,  ///< a shuffle or a vote: it waits for lanes of its warp, but orders no memory
+    Spin,      ///< it will repeat its loop until someone else writes
+    Endless,   ///< it will repeat its loop whatever anyone does
   };
   Kind kind = Kind::End;
   Location where;
@@ -83,6 +86,7 @@ struct KernelMap {
   std::vector<Arithmetic> arithmetic;
   uint32_t blocks = 0;
   uint64_t private_bytes = 0;
+  bool is_cuda = false;   ///< so a thread that has exited holds up no barrier
   bool suspends = false;  ///< the kernel is a coroutine
 
   bool has(Stop::Kind kind) const {

@@ -70,6 +70,14 @@ void survey_regions(llvm::Function& kernel, Survey& survey) {
         variable_region(space_of(variable), layout.getTypeAllocSize(variable.getValueType()),
                         variable.getMetadata(kVariableMetadata));
     region.symbol = variable.getName();
+    region.dynamic = variable.isDeclaration();
+    // All dynamic shared arrays start at one address.
+    const auto twin =
+        llvm::find_if(survey.map.regions, [](const Region& other) { return other.dynamic; });
+    if (region.dynamic && twin != survey.map.regions.end()) {
+      survey.regions[&variable] = twin - survey.map.regions.begin();
+      continue;
+    }
     add_region(survey, variable, std::move(region));
   }
   for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
