@@ -1,0 +1,3 @@
+#pragma once
+
+#include "toofast_cuda.h"

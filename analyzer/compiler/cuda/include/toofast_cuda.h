@@ -1,0 +1,25 @@
+// Included ahead of every CUDA file: what nvcc provides without being asked.
+#pragma once
+#pragma clang system_header
+
+#include "toofast/atomics.h"
+#include "toofast/bits.h"
+#include "toofast/c_library.h"
+#include "toofast/math_functions.h"
+#include "toofast/memory.h"
+#include "toofast/qualifiers.h"
+#include "toofast/runtime.h"
+#include "toofast/textures.h"
+#include "toofast/threads.h"
+#include "toofast/vectors.h"
+
+// These come last: Clang compiles a constexpr function of theirs for the device too, unless a
+// device function of that signature is already declared. Kernels need none of them.
+#if __has_include(<cmath>)
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#endif
