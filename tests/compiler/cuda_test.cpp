@@ -28,6 +28,7 @@ TEST_F(Cuda, ListsPlainLaunchedAndWantedKernels) {
     int main() { fill<1, int><<<1, 32>>>(nullptr); })",
                                        {"fill<2*4,float>"});
   std::vector<std::string> names;
+  names.reserve(program.kernels.size());
   for (const Signature& kernel : program.kernels) names.push_back(kernel.name);
   ASSERT_THAT(names, ElementsAre("blas::scale", "fill<1, int>", "fill<2*4,float>"));
   EXPECT_EQ(program.kernels[2].symbol, "_Z4fillILi8EfEvPT0_");
