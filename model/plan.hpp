@@ -26,7 +26,13 @@ struct Range {
 };
 
 struct ValueArgument {
+  /// Whoever launches puts the buffer's address at this offset of `bytes`.
+  struct Pointer {
+    uint32_t offset = 0;
+    size_t buffer = 0;  ///< index into `Plan::buffers`
+  };
   std::vector<std::byte> bytes;
+  std::vector<Pointer> pointers;
 };
 struct BufferArgument {
   size_t buffer = 0;  ///< index into `Plan::buffers`
@@ -39,6 +45,15 @@ using Argument = std::variant<ValueArgument, BufferArgument, LocalArgument>;
 struct Kernel {
   Source source;
   Signature signature;
+  DeviceSide device_side;  ///< only of CUDA, and only for a device
+};
+
+/// A variable of the program, and the buffer that holds its contents between launches.
+struct BoundVariable {
+  std::string name;    ///< as the source would name it: "physics::gravity"
+  std::string symbol;  ///< the name in the IR
+  size_t buffer = 0;   ///< index into `Plan::buffers`
+  bool is_constant = false;
 };
 
 struct Launch {
@@ -47,6 +62,7 @@ struct Launch {
   std::vector<Argument> arguments;  ///< one for each parameter
   size_t step = 0;                  ///< index into `Plan::steps`
   uint64_t shared_bytes = 0;        ///< CUDA's dynamic shared memory
+  std::vector<BoundVariable> variables;
 };
 
 /// Launches that run in order, over shared buffers.

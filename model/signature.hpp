@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,10 +22,28 @@ enum class Passing : uint8_t {
   Opaque,  ///< an image, a sampler or a pipe
 };
 
+/// A pointer inside a struct that CUDA passes by value.
+struct MemberPointer {
+  std::string name;  ///< with its parameter's: "a.elements"
+  uint32_t offset = 0;
+  Type type;  ///< what it points to
+};
+
 struct Parameter {
   std::string name;
   Passing passing = Passing::Value;
   Type type;  ///< the value, or what the pointer points to (uchar for void)
+  std::vector<MemberPointer> pointers;
+};
+
+/// A `__constant__` or `__device__` variable that a kernel uses, and that the host may set.
+struct Variable {
+  std::string name;
+  std::string symbol;  ///< the name in the IR
+  Type element;
+  uint64_t count = 1;
+  bool is_constant = false;
+  std::vector<std::byte> initial;  ///< empty where it has no initializer
 };
 
 struct Signature {
@@ -33,6 +52,7 @@ struct Signature {
   std::vector<Parameter> parameters;
   std::optional<Size3> required_local_size;
   std::string symbol;  ///< the name in the IR, which CUDA mangles
+  std::vector<Variable> variables;
 };
 
 }  // namespace toofast

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
 
 namespace toofast {
+
+enum class Language : uint8_t { OpenCl, Cuda };
 
 /// A file of kernels, and how to build it.
 struct Source {
@@ -17,7 +20,23 @@ struct Source {
   std::vector<std::string> instantiations;  ///< of kernel templates: "reduce<256, float>"
 
   bool is_cuda() const { return file.extension() == ".cu" || file.extension() == ".cuh"; }
+  Language language() const { return is_cuda() ? Language::Cuda : Language::OpenCl; }
   bool operator==(const Source&) const = default;
+};
+
+/// A CUDA file without its host code, for a compiler that takes none.
+struct DeviceSide {
+  struct File {
+    std::string name;
+    std::string text;
+
+    bool operator==(const File&) const = default;
+  };
+  /// The source, then the headers that go with it. Lines keep their numbers.
+  std::vector<File> files;
+  std::vector<std::string> options;  ///< the source's macros and build options, as NVRTC takes them
+
+  bool operator==(const DeviceSide&) const = default;
 };
 
 /// Lines and columns count from 1; 0 is "not known". `file` opens from the working directory.
@@ -33,6 +52,7 @@ struct Location {
 struct Dialect {
   std::vector<std::string> macros;      ///< NAME or NAME=VALUE
   std::vector<std::string> extensions;  ///< empty: all that the tracer supports
+  unsigned compute_capability = 0;      ///< CUDA's, as in 90 for sm_90; 0 where none is known
 };
 
 }  // namespace toofast

@@ -12,6 +12,7 @@ namespace toofast {
 struct Program {
   std::vector<Signature> kernels;  ///< in source order
   std::string bitcode;             ///< not optimized, with line tables
+  DeviceSide device_side;          ///< only of CUDA
 };
 
 /// Throws `InputError`, with Clang's own diagnostics if the file does not compile.

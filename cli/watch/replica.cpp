@@ -102,7 +102,8 @@ Argument replicate_pointer(const RecordedShape& shape, const Signature& kernel, 
 Argument replicate_argument(const RecordedShape& shape, const Signature& kernel, size_t position,
                             Replica& replica) {
   const RecordedArgument& given = shape.arguments[position];
-  const auto& [_, passing, type] = kernel.parameters[position];
+  const Passing passing = kernel.parameters[position].passing;
+  const Type& type = kernel.parameters[position].type;
   const std::string name = name_at(kernel, position);
   if (passing == Passing::Opaque || given.kind == Recorded::Unsupported || type.size == 0) {
     throw InputError("'{}' is an image, a sampler, a pipe or shared virtual memory, or was not set",
