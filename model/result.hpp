@@ -119,7 +119,8 @@ struct Result {
   std::vector<Baseline> baselines;
   std::vector<AddressPattern> addresses;
   std::optional<ImportOrigin> imported;
-  std::vector<RowLeftOut> not_judged;  ///< the last result of an output has them all
+  std::vector<RowLeftOut> not_judged;    ///< the last result of an output has them all
+  Language language = Language::OpenCl;  ///< whose words the report uses
 };
 
 }  // namespace toofast

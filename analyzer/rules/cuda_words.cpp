@@ -8,7 +8,7 @@
 namespace toofast {
 namespace {
 
-constexpr auto kCudaWords = std::to_array<std::pair<std::string_view, std::string_view>>({
+constexpr auto kReplacedWords = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"work-item", "thread"},
     {"work-group", "block"},
     {"local memory", "shared memory"},
@@ -20,7 +20,7 @@ constexpr auto kCudaWords = std::to_array<std::pair<std::string_view, std::strin
 });
 
 void reword(std::string& text) {
-  for (const auto& [opencl, cuda] : kCudaWords) {
+  for (const auto& [opencl, cuda] : kReplacedWords) {
     for (size_t at = 0; (at = text.find(opencl, at)) != std::string::npos; at += cuda.size()) {
       text.replace(at, opencl.size(), cuda);
     }
