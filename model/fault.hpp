@@ -30,6 +30,16 @@ struct Fault {
     UninitializedRead,
     Divergence,
     Hang,  ///< a loop that provably never ends
+    Trap,  ///< a failed `assert` or a `__trap()`, which aborts the launch
+  };
+  /// The cases of a kind that only CUDA has.
+  enum class Detail : uint8_t {
+    None,
+    Misaligned,     ///< `OutOfBounds`: `byte_offset` is no multiple of `alignment`
+    DynamicShared,  ///< `OutOfBounds` in an `extern __shared__` array, whose size is the launch's
+    FenceMissing,   ///< `Race`: blocks hand data over with no `__threadfence()` after the write
+    AbsentLane,     ///< `Divergence`: `lane_mask` names `other`, which never comes with that mask
+    UnnamedLane,    ///< `Divergence`: `lane_mask` omits the caller; there is no `other`
   };
   Kind kind = Kind::OutOfBounds;
   Witness witness;
@@ -45,6 +55,16 @@ struct Fault {
   std::optional<uint64_t> count;  ///< the array's length, where it has one
   /// A barrier lies between the two sides of the race, but its flags do not cover this space.
   bool fence_flag_missing = false;
+
+  Detail detail = Detail::None;
+  int64_t byte_offset = 0;  ///< from the start of the array
+  uint32_t alignment = 1;
+  uint32_t lane_mask = 0;  ///< of the shuffle, vote or `__syncwarp` at which the witness waits
+
+  /// Whether the launch does not run to its end as its author meant.
+  bool cuts_short() const {
+    return kind == Kind::Divergence || kind == Kind::Hang || kind == Kind::Trap;
+  }
 };
 
 }  // namespace toofast
