@@ -20,6 +20,8 @@ install(TARGETS toofast-opencl DESTINATION ${TOOFAST_LIBEXEC_DIR})
 file(REAL_PATH ${OpenCL_LIBRARY} icd_loader)
 install(FILES ${icd_loader} DESTINATION ${TOOFAST_LIBEXEC_DIR} RENAME libOpenCL.so.1)
 
+add_subdirectory(cuda)
+
 toofast_library(runner
   SOURCES ceiling.cpp choice.cpp device.cpp host_program.cpp measure.cpp sampling.cpp session.cpp
           statistics.cpp worker_process.cpp
