@@ -34,6 +34,7 @@ struct Parameter {
   Passing passing = Passing::Value;
   Type type;  ///< the value, or what the pointer points to (uchar for void)
   std::vector<MemberPointer> pointers;
+  std::vector<std::byte> default_value;  ///< empty where it has none
 };
 
 /// A `__constant__` or `__device__` variable that a kernel uses, and that the host may set.
@@ -44,6 +45,13 @@ struct Variable {
   uint64_t count = 1;
   bool is_constant = false;
   std::vector<std::byte> initial;  ///< empty where it has no initializer
+  bool is_array = false;
+
+  // What the kernel does with it.
+  bool is_stored = false;
+  /// Its integers, or its floats, decide which memory is accessed.
+  bool integers_steer = false;
+  bool floats_steer = false;
 };
 
 struct Signature {
@@ -53,6 +61,14 @@ struct Signature {
   std::optional<Size3> required_local_size;
   std::string symbol;  ///< the name in the IR, which CUDA mangles
   std::vector<Variable> variables;
+  std::optional<uint64_t> max_threads;  ///< in a block, by __launch_bounds__
+  /// Why it cannot be chosen: it does not compile, or is a template that lacks its arguments. It
+  /// then has no code.
+  std::string refusal;
+  /// Those that the file includes, and that it was compiled without.
+  std::vector<std::string> missing_headers;
+  bool has_dynamic_shared = false;
+  std::vector<uint64_t> shared_extents;  ///< of the largest static `__shared__` array
 };
 
 }  // namespace toofast
