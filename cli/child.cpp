@@ -224,4 +224,27 @@ std::variant<std::string, Death> call_in_child(const std::function<std::string(S
   }
 }
 
+std::vector<std::string> call_in_children(const Series& series) {
+  std::vector<std::string> parts;
+  std::optional<Death> earlier;
+  while (parts.size() < series.jobs) {
+    const size_t first = parts.size();
+    const auto work = [&](Status& status) {
+      series.work(status, first, earlier);
+      return std::string();
+    };
+    const auto answer = call_in_child(work, &parts);
+    const auto* death = std::get_if<Death>(&answer);
+    if (death == nullptr || parts.size() == series.jobs) break;
+    const bool was_second_try =
+        earlier && earlier->stage != Stage::Rehearsing && parts.size() == first;
+    if (was_second_try || !series.survives(death->stage)) {
+      throw std::logic_error(
+          fmt::format("the analysis {} while {}", death->cause, describe(death->stage)));
+    }
+    earlier = *death;
+  }
+  return parts;
+}
+
 }  // namespace toofast

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -63,5 +64,18 @@ struct Death {
 /// the child and its own children end first. What it hands over is appended to `parts`.
 std::variant<std::string, Death> call_in_child(const std::function<std::string(Status&)>& work,
                                                std::vector<std::string>* parts = nullptr);
+
+/// Jobs that are done in order, by one child for as long as it lives.
+struct Series {
+  size_t jobs = 0;
+  /// Hands over one part for each job from `first` on. `earlier` is how the child before ended.
+  std::function<void(Status&, size_t first, std::optional<Death> earlier)> work;
+  /// Whether a second try can do without the stage in which the first died.
+  std::function<bool(Stage)> survives = [](Stage) { return true; };
+};
+
+/// The part of each job. A job that kills its child gets a second try in a new one; a death in the
+/// rehearsal is no job's. Throws `std::logic_error` for a death that is not survived.
+std::vector<std::string> call_in_children(const Series& series);
 
 }  // namespace toofast

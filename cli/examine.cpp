@@ -67,7 +67,8 @@ void rehearse(std::span<const Benchmark> points, Workbench& workbench, Status& s
 
 /// After such a death a second try can do without that piece of evidence.
 bool is_survivable(Stage stage) {
-  return stage == Stage::Compiling || stage == Stage::Tracing || stage == Stage::Validating;
+  return stage == Stage::Rehearsing || stage == Stage::Compiling || stage == Stage::Tracing ||
+         stage == Stage::Validating;
 }
 
 void place_in_sweep(const Benchmark& point, Result& result) {
@@ -83,33 +84,18 @@ void place_in_sweep(const Benchmark& point, Result& result) {
 std::vector<Result> examine(std::span<const Benchmark> points, Mode mode, unsigned threads) {
   const Benchmark& first = points.front();
   const TraceOptions tracing = trace_options(first, threads);
-  std::vector<std::string> reports;  // of the points that are done
-  std::optional<Death> death;        // at the first point that is not
-  bool rehearses = !first.sweeps.empty();
-
-  const auto work = [&](Status& status) {
+  const auto work = [&](Status& status, size_t done, std::optional<Death> death) {
     Workbench workbench(first.device, mode == Mode::Run, tracing.memory_bytes);
-    if (rehearses) rehearse(points, workbench, status);
-    for (const Benchmark& point : points.subspan(reports.size())) {
+    if (!first.sweeps.empty() && !death) rehearse(points, workbench, status);
+    // A compiler that died in the rehearsal will die again at its point, and be reported there.
+    if (death && death->stage == Stage::Rehearsing) death.reset();
+    for (const Benchmark& point : points.subspan(done)) {
       const Attempt attempt{point, tracing, std::exchange(death, std::nullopt), status, workbench};
       const Result result = at_point(point, [&] { return gather_and_judge(attempt); });
       status.hand_over(render_report({&result, 1}, Format::Json));
     }
-    return std::string();
   };
-  while (reports.size() < points.size()) {
-    const size_t done = reports.size();
-    const auto answer = call_in_child(work, &reports);
-    const auto* ended = std::get_if<Death>(&answer);
-    // A compiler that dies in the rehearsal will die again at its point, and be reported there.
-    if (ended == nullptr || (std::exchange(rehearses, false) && ended->stage == Stage::Rehearsing))
-      continue;
-    if ((death && reports.size() == done) || !is_survivable(ended->stage)) {
-      throw std::logic_error(
-          fmt::format("the analysis {} while {}", ended->cause, describe(ended->stage)));
-    }
-    death = *ended;
-  }
+  const std::vector<std::string> reports = call_in_children({points.size(), work, is_survivable});
 
   std::vector<Result> results;
   results.reserve(reports.size());

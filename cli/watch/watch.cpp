@@ -86,12 +86,10 @@ std::vector<Result> judge_shapes(const Recording& recording, const WatchSettings
   const std::optional<double> timeout = read_positive(benchmark.timeout, parse_seconds);
   const uint64_t room = memory_at_hand() / kMemoryPerRecordedByte;
   const Budget budget(budget_seconds);
-  std::vector<std::string> reports;  // of the shapes that are done
-  std::optional<Death> death;        // at the first that is not
 
-  const auto work = [&](Status& status) {
+  const auto work = [&](Status& status, size_t first, std::optional<Death> death) {
     std::map<std::string, Workbench> workbenches;
-    for (size_t done = reports.size(); done < order.size(); done++) {
+    for (size_t done = first; done < order.size(); done++) {
       const size_t next = order[done];
       const RecordedShape& shape = recording.shapes[next];
       if (!workbenches.contains(shape.device))
@@ -104,19 +102,8 @@ std::vector<Result> judge_shapes(const Recording& recording, const WatchSettings
           judge_shape(attempt, {shape, sources[next], evidence[next], capture, budget.is_spent()});
       status.hand_over(render_report({&result, 1}, Format::Json));
     }
-    return std::string();
   };
-  while (reports.size() < order.size()) {
-    const size_t done = reports.size();
-    const auto answer = call_in_child(work, &reports);
-    const auto* ended = std::get_if<Death>(&answer);
-    if (ended == nullptr) continue;
-    if (death && reports.size() == done) {
-      throw std::logic_error(fmt::format("judging {} {} while {}", evidence[order[done]].name,
-                                         ended->cause, describe(ended->stage)));
-    }
-    death = *ended;
-  }
+  const std::vector<std::string> reports = call_in_children({order.size(), work});
 
   std::vector<Result> results(order.size());
   for (size_t i = 0; i < order.size(); i++)

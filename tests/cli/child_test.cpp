@@ -59,5 +59,28 @@ TEST(Child, WhatItHandedOverSurvivesACrash) {
   EXPECT_EQ(parts, (std::vector<std::string>{"first", "second"}));
 }
 
+/// Three jobs, of which the second dies in `stage` on each of its first `deaths` tries.
+Series dying_series(Stage stage, int deaths) {
+  return {3, [=](Status& status, size_t first, const std::optional<Death>& earlier) {
+            for (size_t job = first; job < 3; job++) {
+              status.enter(stage);
+              if (job == 1 && deaths > (earlier ? 1 : 0)) std::abort();
+              status.hand_over(job == first && earlier ? earlier->cause : "done");
+            }
+          }};
+}
+
+TEST(Children, AJobThatDiesGetsASecondTry) {
+  EXPECT_EQ(call_in_children(dying_series(Stage::Tracing, 1)),
+            (std::vector<std::string>{"done", "crashed with SIGABRT", "done"}));
+  EXPECT_THROW(call_in_children(dying_series(Stage::Tracing, 2)), std::logic_error);
+}
+
+TEST(Children, OnlySomeDeathsAreSurvived) {
+  Series series = dying_series(Stage::Judging, 1);
+  series.survives = [](Stage stage) { return stage != Stage::Judging; };
+  EXPECT_THROW(call_in_children(series), std::logic_error);
+}
+
 }  // namespace
 }  // namespace toofast

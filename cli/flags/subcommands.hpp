@@ -1,0 +1,12 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "cli/request.hpp"
+
+namespace toofast {
+
+/// Declares each command with its flags and its help. A parse then fills `request`.
+void add_commands(CLI::App& app, Request& request);
+
+}  // namespace toofast
