@@ -1,5 +1,5 @@
 toofast_library(explain
-  SOURCES explain.cpp page_text.cpp twins.cpp
+  SOURCES cuda_page.cpp explain.cpp page_text.cpp twins.cpp
   USES toofast_formats toofast_manifest toofast_rules)
 # Printing a page takes no time, and optimizing <regex> does.
 target_compile_options(toofast_explain PRIVATE -O0)

@@ -5,6 +5,7 @@
 #include "analyzer/rules/compare_reports.hpp"
 #include "formats/manifest/manifest.hpp"
 #include "formats/report.hpp"
+#include "model/vocabulary.hpp"
 
 namespace toofast {
 namespace {
@@ -48,12 +49,16 @@ std::string report_change(Result base, const Result& next, bool colour) {
 }  // namespace
 
 std::string twin_reports(const std::filesystem::path& manifest, const std::string& rule,
-                         const Examiner& examine, bool colour) {
+                         const Examiner& examine, bool colour, Language language) {
   const Twins twins = read_twins(manifest, rule);
+  const auto examine_port = [&](Benchmark twin) {
+    if (twin.source) twin.source->file.replace_extension(vocabulary(language).extension);
+    return examine(twin);
+  };
   const std::optional<Result> base =
-      twins.base ? std::optional(examine(*twins.base)) : std::nullopt;
+      twins.base ? std::optional(examine_port(*twins.base)) : std::nullopt;
   const auto report = [&](const Benchmark& twin) {
-    const Result result = examine(twin);
+    const Result result = examine_port(twin);
     return base ? report_change(*base, result, colour)
                 : render_report({&result, 1}, Format::Text, colour);
   };

@@ -8,8 +8,9 @@
 namespace toofast {
 
 /// Reports on the manifest's benchmarks RULE/guilty and RULE/repaired. Where it also has RULE/base,
-/// each report is a comparison with that.
+/// each report is a comparison with that. One manifest serves both languages: the twin of its
+/// source differs only in the extension.
 std::string twin_reports(const std::filesystem::path& manifest, const std::string& rule,
-                         const Examiner& examine, bool colour);
+                         const Examiner& examine, bool colour, Language language);
 
 }  // namespace toofast

@@ -4,8 +4,8 @@ kernel void guilty(global const float *from, global float *to) {
   to[id] = from[id];
 }
 
-// The same launch copies 16 times as much, so its overhead is a small part of the time.
-kernel void repaired(global const float16 *from, global float16 *to) {
+// Four times the work-items copy four floats each, so the overhead is a small part of the time.
+kernel void repaired(global const float4 *from, global float4 *to) {
   size_t id = get_global_id(0);
   to[id] = from[id];
 }

@@ -175,7 +175,7 @@ When to allow it
 
   Hardly ever. If the kernel is as it should be, count each element once.
 
-`toofast explain dead-store --run` runs the example and its repair.
+`toofast explain dead-store --run` runs the example and its repair; --cuda shows them in CUDA.
 )page");
 }
 
