@@ -5,8 +5,6 @@
 #include <chrono>
 #include <cstdio>
 #include <exception>
-#include <string>
-#include <vector>
 
 namespace toofast::studies {
 namespace {
@@ -20,6 +18,14 @@ size_t parse_count(const std::string& text) {
   size_t count = 0;
   const char* end = text.data() + text.size();
   return std::from_chars(text.data(), end, count).ptr == end ? count : 0;
+}
+
+void print_usage(const char* program, const std::vector<Job>& jobs) {
+  for (const Job& job : jobs) {
+    std::string words = job.name;
+    for (const std::string& count : job.counts) words += " " + count;
+    std::fprintf(stderr, "usage: %s %s\n", program, words.c_str());
+  }
 }
 
 }  // namespace
@@ -38,15 +44,17 @@ double median_seconds(const std::function<void()>& work) {
   return samples[samples.size() / 2];
 }
 
-int run_baseline(int argc, char** argv, const std::map<std::string_view, Job>& jobs) {
-  if (argc != 3 || !jobs.contains(argv[1]) || parse_count(argv[2]) == 0) {
-    for (const auto& [name, job] : jobs) {
-      std::fprintf(stderr, "usage: %s %.*s COUNT\n", argv[0], int(name.size()), name.data());
-    }
+int run_baseline(int argc, char** argv, const std::vector<Job>& jobs) {
+  Counts counts;
+  for (int word = 2; word < argc; ++word) counts.push_back(parse_count(argv[word]));
+  const auto job = std::ranges::find(jobs, argc > 1 ? argv[1] : "", &Job::name);
+  if (job == jobs.end() || counts.size() != job->counts.size() ||
+      std::ranges::count(counts, 0) > 0) {
+    print_usage(argv[0], jobs);
     return 2;
   }
   try {
-    std::printf("%.3fus\n", 1e6 * jobs.at(argv[1])(parse_count(argv[2])));
+    std::printf("%.3fus\n", 1e6 * job->run(counts));
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s: %s\n", argv[0], error.what());

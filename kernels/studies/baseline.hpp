@@ -2,19 +2,24 @@
 
 #include <cstddef>
 #include <functional>
-#include <map>
-#include <string_view>
+#include <string>
+#include <vector>
 
 namespace toofast::studies {
 
-/// Does its work on that many elements and returns the seconds that it took. It throws if its
-/// answer is wrong.
-using Job = double (*)(size_t);
+using Counts = std::vector<size_t>;
+
+struct Job {
+  std::string name;
+  std::vector<std::string> counts;  ///< what each means, for the usage
+  /// Does the work and returns the seconds that it took. It throws if its answer is wrong.
+  double (*run)(const Counts&);
+};
 
 /// The median time of `work`, after a first call that warms it up.
 double median_seconds(const std::function<void()>& work);
 
-/// The `main` of a baseline: `PROGRAM JOB N` prints that job's time.
-int run_baseline(int argc, char** argv, const std::map<std::string_view, Job>& jobs);
+/// The `main` of a baseline: `PROGRAM JOB COUNT...` prints that job's time.
+int run_baseline(int argc, char** argv, const std::vector<Job>& jobs);
 
 }  // namespace toofast::studies

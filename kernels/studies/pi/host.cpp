@@ -65,5 +65,7 @@ double sum_flags(size_t n) {
 
 int main(int argc, char** argv) {
   using namespace toofast::studies;
-  return run_baseline(argc, argv, {{"count", count_points}, {"sum", sum_flags}});
+  return run_baseline(argc, argv,
+                      {{"count", {"POINTS"}, [](const Counts& n) { return count_points(n[0]); }},
+                       {"sum", {"POINTS"}, [](const Counts& n) { return sum_flags(n[0]); }}});
 }

@@ -1,14 +1,12 @@
 // Scan and compaction on one core.
 
 #include "kernels/studies/baseline.hpp"
-#include "kernels/studies/scan/problem.hpp"
+#include "kernels/studies/scan/jobs.hpp"
 
 namespace toofast::studies {
-namespace {
 
-double scan(size_t n) {
-  const std::vector<int> input = random_input(n);
-  std::vector<int> sums(n);
+Timed scan(const std::vector<int>& input) {
+  std::vector<int> sums(input.size());
   const double seconds = median_seconds([&] {
     int sum = 0;
     auto out = sums.begin();
@@ -17,13 +15,11 @@ double scan(size_t n) {
       sum += value;
     }
   });
-  require_scan_of(input, sums);
-  return seconds;
+  return {seconds, sums};
 }
 
-double compact(size_t n) {
-  const std::vector<int> input = random_input(n);
-  std::vector<int> kept(n);
+Timed compact(const std::vector<int>& input) {
+  std::vector<int> kept(input.size());
   size_t count = 0;
   const double seconds = median_seconds([&] {
     // Without a branch: on random input, mispredictions would cost more than all the rest.
@@ -35,14 +31,7 @@ double compact(size_t n) {
     count = length;
   });
   kept.resize(count);
-  require_compaction_of(input, kept);
-  return seconds;
+  return {seconds, kept};
 }
 
-}  // namespace
 }  // namespace toofast::studies
-
-int main(int argc, char** argv) {
-  using namespace toofast::studies;
-  return run_baseline(argc, argv, {{"scan", scan}, {"compact", compact}});
-}

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "kernels/studies/baseline.hpp"
-#include "kernels/studies/scan/problem.hpp"
+#include "kernels/studies/scan/jobs.hpp"
 #include "runner/opencl/drivers.hpp"
 
 namespace toofast::studies {
@@ -31,38 +31,30 @@ std::vector<int> download(const compute::vector<int>& values, size_t count,
   return copy;
 }
 
-double scan(size_t n) {
+}  // namespace
+
+Timed scan(const std::vector<int>& input) {
   compute::command_queue queue = open_queue();
-  const std::vector<int> input = random_input(n);
   const compute::vector<int> in(input.begin(), input.end(), queue);
-  compute::vector<int> sums(n, queue.get_context());
+  compute::vector<int> sums(input.size(), queue.get_context());
   const double seconds = median_seconds([&] {
     compute::exclusive_scan(in.begin(), in.end(), sums.begin(), queue);
     queue.finish();
   });
-  require_scan_of(input, download(sums, n, queue));
-  return seconds;
+  return {seconds, download(sums, input.size(), queue)};
 }
 
-double compact(size_t n) {
+Timed compact(const std::vector<int>& input) {
   BOOST_COMPUTE_FUNCTION(bool, is_kept, (int value), { return value != 0; });
   compute::command_queue queue = open_queue();
-  const std::vector<int> input = random_input(n);
   const compute::vector<int> in(input.begin(), input.end(), queue);
-  compute::vector<int> kept(n, queue.get_context());
+  compute::vector<int> kept(input.size(), queue.get_context());
   size_t count = 0;
   const double seconds = median_seconds([&] {
     count = compute::copy_if(in.begin(), in.end(), kept.begin(), is_kept, queue) - kept.begin();
     queue.finish();
   });
-  require_compaction_of(input, download(kept, count, queue));
-  return seconds;
+  return {seconds, download(kept, count, queue)};
 }
 
-}  // namespace
 }  // namespace toofast::studies
-
-int main(int argc, char** argv) {
-  using namespace toofast::studies;
-  return run_baseline(argc, argv, {{"scan", scan}, {"compact", compact}});
-}
