@@ -11,15 +11,22 @@ need() {
   command -v "$2" >/dev/null || { echo "$2 is missing: install the package $1" >&2; exit 2; }
 }
 
-# measure COMMAND...: prints the seconds and the peak KiB of the run with the median time.
-measure() {
+# seconds COMMAND...: prints the median of its times, and fails if a run does.
+seconds() {
   local runs=${RUNS:-5} run start
   for ((run = 0; run < runs; run++)); do
     start=$EPOCHREALTIME
-    /usr/bin/time -f %M -o "$scratch/memory" "$@" >/dev/null
-    awk -v start="$start" -v end="$EPOCHREALTIME" '{ print end - start, $1 }' "$scratch/memory"
+    "$@" >/dev/null || exit
+    awk "BEGIN { print $EPOCHREALTIME - $start }"
   done | sort -n | sed -n "$(((runs + 1) / 2))p"
 }
 
-need time /usr/bin/time
+# measure COMMAND...: prints the median seconds, and the last run's peak KiB.
+measure() {
+  local median
+  need time /usr/bin/time
+  median=$(seconds /usr/bin/time -f %M -o "$scratch/memory" "$@")
+  echo "$median $(<"$scratch/memory")"
+}
+
 need "that scripts/toofast builds" "$toofast"
