@@ -63,7 +63,7 @@ void confirm_removals(const Attempt& attempt, const Result& draft, Evidence& evi
   Device* device = attempt.workbench.device();
   if (device == nullptr || !evidence.trace) return;
   const Plan& plan = *evidence.plan;
-  std::vector<std::optional<Known<std::string>>> listings(plan.kernels.size());
+  std::vector<std::optional<Known<VendorPtx>>> listings(plan.kernels.size());
   for (const Site& site : evidence.trace->sites) {
     if (!is_accused_removal(site, draft)) continue;
     const size_t index = kernel_around(site, plan);
@@ -73,8 +73,8 @@ void confirm_removals(const Attempt& attempt, const Result& draft, Evidence& evi
     }
     if (!parameter) continue;
     const Kernel& kernel = plan.kernels[index];
-    std::optional<Known<std::string>>& ptx = listings[index];
-    if (!ptx) ptx = device->ptx(kernel.source);
+    std::optional<Known<VendorPtx>>& ptx = listings[index];
+    if (!ptx) ptx = device->ptx(kernel);
     if (!*ptx) return;
     evidence.confirmations.push_back(confirm_in_ptx(
         **ptx, attempt.workbench.compiled(kernel.source), kernel.signature.name, *parameter, site));

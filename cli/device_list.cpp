@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "model/quantity.hpp"
+#include "model/vocabulary.hpp"
 
 namespace toofast {
 namespace {
@@ -24,6 +25,13 @@ const char* kind_word(DeviceKind kind) {
   return kWords.at(static_cast<size_t>(kind));
 }
 
+std::vector<std::string_view> language_names(const DeviceInfo& device) {
+  std::vector<std::string_view> names;
+  names.reserve(device.languages.size());
+  for (const Language language : device.languages) names.push_back(vocabulary(language).language);
+  return names;
+}
+
 std::string limit_cell(const Known<Limit>& limit, Printer print) {
   return limit ? print(limit->value) + (limit->confirmed ? " " : "*") : "- ";
 }
@@ -38,10 +46,11 @@ std::string limit_line(const char* label, const Known<Limit>& limit, Printer pri
 
 std::string local_text(const LocalDevice& device) {
   const auto& [info, limits] = device;
-  return fmt::format("  {}  {}\n     {} with {} compute units and {}; {}, driver {}\n", info.index,
-                     info.name, kind_word(info.kind), info.compute_units,
-                     format_capacity(static_cast<double>(info.memory_bytes)), info.platform,
-                     info.driver_version) +
+  return fmt::format(
+             "  {}  {}\n     {} with {} compute units and {}; {}, driver {}\n     {:<9} {}\n",
+             info.index, info.name, kind_word(info.kind), info.compute_units,
+             format_capacity(static_cast<double>(info.memory_bytes)), info.platform,
+             info.driver_version, "runs", fmt::join(language_names(info), " and ")) +
          limit_line("bandwidth", limits.bytes_per_second, format_bandwidth,
                     "'run' measures it when a claim needs it") +
          limit_line("cache", limits.cache_bytes, format_capacity, "--cache gives it") +
@@ -107,6 +116,7 @@ std::string devices_json(const Known<std::vector<LocalDevice>>& local,
                              {"kind", kind_word(info.kind)},
                              {"platform", info.platform},
                              {"driver_version", info.driver_version},
+                             {"languages", language_names(info)},
                              {"compute_units", info.compute_units},
                              {"memory_bytes", info.memory_bytes},
                              {"max_group_size", info.max_group_size},

@@ -85,7 +85,7 @@ std::vector<Result> examine(std::span<const Benchmark> points, Mode mode, unsign
   const Benchmark& first = points.front();
   const TraceOptions tracing = trace_options(first, threads);
   const auto work = [&](Status& status, size_t done, std::optional<Death> death) {
-    Workbench workbench(first.device, mode == Mode::Run, tracing.memory_bytes);
+    Workbench workbench(first.device, mode == Mode::Run, tracing.memory_bytes, language_of(first));
     if (!first.sweeps.empty() && !death) rehearse(points, workbench, status);
     // A compiler that died in the rehearsal will die again at its point, and be reported there.
     if (death && death->stage == Stage::Rehearsing) death.reset();

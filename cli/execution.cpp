@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/vocabulary.hpp"
+
 namespace toofast {
 namespace {
 
@@ -46,8 +48,8 @@ bool first_trace_serves(const Specimen& specimen, const Inputs& inputs) {
 Known<Execution> execution_of(const Trace& trace, const Specimen& specimen, const Inputs& inputs) {
   if (trace.sampled_share < 1) {
     return Missing{fmt::format(
-        "only a sample of the work-groups of {} was traced; raise --timeout, or use 'run'",
-        specimen.name())};
+        "only a sample of the {}s of {} was traced; raise --timeout, or use 'run'",
+        vocabulary(specimen.plan.kernels.back().source.language()).group, specimen.name())};
   }
   Execution execution;
   for (const auto& [name, i] : observed_buffers(specimen, inputs)) {
@@ -99,8 +101,10 @@ std::variant<Execution, DeviceFailure> launch_on_device(const Attempt& attempt, 
   return execution;
 }
 
-Known<Execution> execute_on_device(const Attempt& attempt, Device& device, const Specimen& specimen,
+Known<Execution> execute_on_device(const Attempt& attempt, const Specimen& specimen,
                                    const Inputs& inputs) {
+  Device* device = driver_for(attempt, specimen);
+  if (device == nullptr) return execute_in_tracer(attempt, specimen, inputs);
   Known<Trace> screened = Missing{"the inputs were not screened"};
   if (!inputs.are_own() && specimen.trace) {
     TraceOptions options = attempt.tracing;
@@ -109,7 +113,7 @@ Known<Execution> execute_on_device(const Attempt& attempt, Device& device, const
     screened = trace_on(attempt, specimen, inputs, options);
     if (!screened) return Missing{screened.reason()};
   }
-  auto outcome = launch_on_device(attempt, device, specimen, inputs);
+  auto outcome = launch_on_device(attempt, *device, specimen, inputs);
   if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) {
     return Missing{fmt::format("{} failed on the device: {}", specimen.name(), failure->detail)};
   }

@@ -36,8 +36,9 @@ std::variant<Execution, DeviceFailure> launch_on_device(const Attempt& attempt, 
                                                         const Specimen& specimen,
                                                         const Inputs& inputs);
 
-/// Other inputs reach the device only after the tracer has seen them do no harm.
-Known<Execution> execute_on_device(const Attempt& attempt, Device& device, const Specimen& specimen,
+/// Other inputs reach the device only after the tracer has seen them do no harm. A reference
+/// in a language that the device lacks runs in the tracer.
+Known<Execution> execute_on_device(const Attempt& attempt, const Specimen& specimen,
                                    const Inputs& inputs);
 
 }  // namespace toofast

@@ -36,13 +36,18 @@ void gather_kernel(const Attempt& attempt, Evidence& evidence) {
   Specimen kernel = prepare_specimen(benchmark, compiler_in_stage(attempt, Stage::Compiling),
                                      attempt.workbench.room());
   if (evidence.name.empty()) evidence.name = kernel.name();
+  if (device != nullptr && !kernel.language()) {
+    throw InputError("OpenCL and CUDA steps cannot share buffers on a device; 'check' takes both");
+  }
   Validation validation = read_validation(attempt, kernel, evidence);
 
   TraceOptions options = attempt.tracing;
   options.keep_contents = device != nullptr || validation.is_asked();
   kernel.trace = trace_in_stage(attempt, Stage::Tracing, kernel, kernel.plan, options);
   if (device != nullptr) {
-    trace_reference(attempt, /*keep_contents=*/false, validation, evidence);
+    const bool in_tracer =
+        validation.reference && driver_for(attempt, *validation.reference) == nullptr;
+    trace_reference(attempt, /*keep_contents=*/in_tracer, validation, evidence);
     try_on_device(attempt, *device, kernel, validation, evidence);
   } else {
     if (kernel.is_fully_traced())

@@ -10,10 +10,6 @@ namespace {
 /// The tracer keeps --timeout itself, on each of its passes. We step in only well after that.
 constexpr double kTimeoutsBeforeKill = 4;
 
-bool cuts_short(const Fault& fault) {
-  return fault.kind == Fault::Kind::Divergence || fault.kind == Fault::Kind::Hang;
-}
-
 const char* spoiler_name(Fault::Kind kind) {
   switch (kind) {
     case Fault::Kind::OutOfBounds: return "an out-of-bounds access";
@@ -21,6 +17,7 @@ const char* spoiler_name(Fault::Kind kind) {
     case Fault::Kind::UninitializedRead: return "an uninitialized read";
     case Fault::Kind::Divergence: return "a divergent barrier";
     case Fault::Kind::Hang: return "an endless loop";
+    case Fault::Kind::Trap: return "a failed assertion";
     default: return nullptr;
   }
 }
@@ -28,7 +25,14 @@ const char* spoiler_name(Fault::Kind kind) {
 }  // namespace
 
 bool Specimen::is_fully_traced() const {
-  return trace && trace->sampled_share == 1 && std::ranges::none_of(trace->faults, cuts_short);
+  return trace && trace->sampled_share == 1 &&
+         std::ranges::none_of(trace->faults, &Fault::cuts_short);
+}
+
+std::optional<Language> Specimen::language() const {
+  const Language first = plan.kernels.front().source.language();
+  const auto differs = [&](const Kernel& kernel) { return kernel.source.language() != first; };
+  return std::ranges::any_of(plan.kernels, differs) ? std::nullopt : std::optional(first);
 }
 
 const BufferTrace* Specimen::traced_buffer(const std::string& name) const {
@@ -63,8 +67,8 @@ Compile compiler_in_stage(const Attempt& attempt, Stage stage) {
 
 Specimen specimen_of(Pipeline pipeline, const Compile& compile) {
   Specimen specimen{.plan = std::move(pipeline.plan), .holders = std::move(pipeline.holders)};
-  for (const Kernel& kernel : specimen.plan.kernels) {
-    specimen.programs.push_back(compile(kernel.source));
+  for (Kernel& kernel : specimen.plan.kernels) {
+    kernel.device_side = specimen.programs.emplace_back(compile(kernel.source)).device_side;
   }
   return specimen;
 }
@@ -95,6 +99,12 @@ Known<Trace> trace_in_stage(const Attempt& attempt, Stage stage, const Specimen&
   return trace;
 }
 
+Device* driver_for(const Attempt& attempt, const Specimen& specimen) {
+  Device* device = attempt.workbench.device();
+  const std::optional<Language> language = specimen.language();
+  return device != nullptr && language ? device->speaking(*language) : nullptr;
+}
+
 std::optional<Missing> opaque_parameter(const Plan& plan) {
   for (const Kernel& kernel : plan.kernels) {
     for (const Parameter& parameter : kernel.signature.parameters) {
@@ -109,7 +119,7 @@ std::optional<Missing> opaque_parameter(const Plan& plan) {
 
 bool endangers_device(const Trace& trace) {
   return std::ranges::any_of(trace.faults, [](const Fault& fault) {
-    return fault.kind == Fault::Kind::OutOfBounds || cuts_short(fault);
+    return fault.kind == Fault::Kind::OutOfBounds || fault.cuts_short();
   });
 }
 

@@ -33,6 +33,8 @@ struct Specimen {
   Holders holders;
 
   const std::string& name() const { return plan.kernels.back().signature.name; }
+  /// Empty for steps in both languages.
+  std::optional<Language> language() const;
   /// Traced to its end, and on every work-group.
   bool is_fully_traced() const;
   /// The buffer that goes by this name after the last swap, if there is one.
@@ -55,6 +57,9 @@ Specimen prepare_specimen(const Benchmark& benchmark, const Compile& compile, co
 /// the reason that there is no trace.
 Known<Trace> trace_in_stage(const Attempt& attempt, Stage stage, const Specimen& specimen,
                             const Plan& plan, TraceOptions options);
+
+/// The local device, through the driver for this specimen; null where there is none.
+Device* driver_for(const Attempt& attempt, const Specimen& specimen);
 
 std::optional<Missing> opaque_parameter(const Plan& plan);
 

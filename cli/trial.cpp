@@ -62,9 +62,23 @@ std::optional<DeviceFailure> check_first_launch(const Attempt& attempt, Device& 
   return std::nullopt;
 }
 
-void record_failure(const DeviceFailure& failure, Evidence& evidence) {
-  evidence.failure = failure;
+/// Without a trace of its own, a kernel gets buffers as long as its reference's. It may be meant
+/// for longer ones, so a crash on those is not held against it.
+void record_failure(const DeviceFailure& failure, const Specimen& kernel, Evidence& evidence) {
   evidence.timing = Missing{"the launch did not end well"};
+  const auto guessed =
+      std::ranges::find_if(kernel.plan.buffers, [](const Buffer& buffer) { return !buffer.count; });
+  if (kernel.trace || failure.kind != DeviceFailure::Kind::Crash ||
+      guessed == kernel.plan.buffers.end()) {
+    evidence.failure = failure;
+    return;
+  }
+  evidence.skipped.push_back(
+      {"device run",
+       fmt::format(
+           "the kernel crashed ({0}) on a buffer of guessed length; give --buffer {1}=COUNT",
+           failure.detail, guessed->name),
+       true});
 }
 
 }  // namespace
@@ -104,10 +118,10 @@ void try_on_device(const Attempt& attempt, Device& device, Specimen& kernel,
     }
     return;
   }
-  const Machine machine = std::bind_front(execute_on_device, std::cref(attempt), std::ref(device));
+  const Machine machine = std::bind_front(execute_on_device, std::cref(attempt));
   Validator validator{kernel, validation, *own, machine, Producer::Device, evidence};
   if (const std::optional<DeviceFailure> failure = check_first_launch(attempt, device, validator)) {
-    record_failure(*failure, evidence);
+    record_failure(*failure, kernel, evidence);
     forgo(validation, evidence.timing.reason(), evidence);
     return;
   }
@@ -118,7 +132,7 @@ void try_on_device(const Attempt& attempt, Device& device, Specimen& kernel,
       with_inputs(kernel.plan, *own), attempt.tracing.timeout_seconds,
       updated_in_place(kernel, *own), timing_extras(kernel.plan, *own, evidence.limits));
   if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) {
-    record_failure(*failure, evidence);
+    record_failure(*failure, kernel, evidence);
     return;
   }
   evidence.timing = std::get<Timing>(outcome);

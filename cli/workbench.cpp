@@ -6,28 +6,42 @@
 
 namespace toofast {
 
-Workbench::Workbench(const DeviceSettings& settings, bool local, uint64_t buffer_bytes)
+Language language_of(const Benchmark& benchmark) {
+  std::optional<Source> source = benchmark.source;
+  for (const auto* steps = &benchmark.steps; !steps->empty(); steps = &steps->front().steps) {
+    if (steps->front().source) source = steps->front().source;
+  }
+  return source ? source->language() : Language::OpenCl;
+}
+
+Workbench::Workbench(const DeviceSettings& settings, bool local, uint64_t buffer_bytes,
+                     Language language)
     : room_{buffer_bytes} {
   if (!local) {
     limits_ = stated_limits(settings);
     return;
   }
-  const DeviceInfo& info = device_.emplace(settings.name ? settings.name->text : "").info();
+  const DeviceInfo& info =
+      device_.emplace(settings.name ? settings.name->text : "", language).info();
   limits_ = with_overrides(known_limits(info), settings);
   room_.group = {info.max_group_size, info.max_local_size};
 }
 
-const Program& Workbench::compiled(const Source& source) {
-  if (device_ && source.is_cuda()) {
-    throw InputError("{}: 'run' takes only OpenCL kernels; 'check' traces CUDA without a device",
-                     source.file.string());
+Dialect Workbench::dialect_for(Language language) {
+  if (const Device* driver = device_ ? device_->speaking(language) : nullptr) {
+    return driver->info().dialect;
   }
+  constexpr std::string_view kNvidiaPrefix = "sm_";
+  if (!limits_.architecture.starts_with(kNvidiaPrefix)) return {};
+  const unsigned capability = std::stoul(limits_.architecture.substr(kNvidiaPrefix.size()));
+  return {.compute_capability = capability};
+}
+
+const Program& Workbench::compiled(const Source& source) {
   for (const auto& [known, program] : programs_) {
     if (known == source) return program;
   }
-  return programs_
-      .emplace_back(source, compile(source, device_ ? device_->info().dialect : Dialect{}))
-      .second;
+  return programs_.emplace_back(source, compile(source, dialect_for(source.language()))).second;
 }
 
 void Workbench::find_ceiling() {

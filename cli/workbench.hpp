@@ -9,12 +9,17 @@
 
 namespace toofast {
 
+/// That of the first kernel which it launches.
+Language language_of(const Benchmark& benchmark);
+
 /// What the points of a sweep share, so that each is paid for once: the device with its worker
 /// and its limits, and the compiled sources.
 class Workbench {
  public:
-  /// `local` opens the device that the settings name; otherwise they state its limits.
-  Workbench(const DeviceSettings& settings, bool local, uint64_t buffer_bytes);
+  /// `local` opens the device that the settings name, for kernels in `language`; otherwise they
+  /// state its limits.
+  Workbench(const DeviceSettings& settings, bool local, uint64_t buffer_bytes,
+            Language language = Language::OpenCl);
 
   /// Null where the device is not a local one.
   Device* device() { return device_ ? &*device_ : nullptr; }
@@ -30,6 +35,8 @@ class Workbench {
   void confirm_ceiling();
 
  private:
+  Dialect dialect_for(Language language);
+
   std::optional<Device> device_;
   Limits limits_;
   Room room_;

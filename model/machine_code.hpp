@@ -11,6 +11,11 @@
 // What compilers for a real device make of a kernel.
 namespace toofast {
 
+struct VendorPtx {
+  std::string text;
+  std::string entry;  ///< the kernel's name in it
+};
+
 enum class VendorFate : uint8_t { CannotTell, Removed, Kept };
 
 /// Whether the driver's compiler did to a site what ours did.

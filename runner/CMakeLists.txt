@@ -6,16 +6,24 @@ find_library(HWLOC_ARCHIVE libhwloc.a REQUIRED)
 toofast_library(protocol SOURCES protocol.cpp USES toofast_model)
 target_link_libraries(toofast_protocol PRIVATE cereal::cereal)
 
-add_executable(toofast-opencl
-  clock_rate.cpp cuda_limits.cpp host_cache.cpp
-  opencl/devices.cpp opencl/drivers.cpp opencl/errors.cpp opencl/executor.cpp
-  opencl/main.cpp opencl/program.cpp)
-target_link_libraries(toofast-opencl PRIVATE
-  toofast_protocol OpenCL::OpenCL ${HWLOC_ARCHIVE} -l:libudev.so.1 ${CMAKE_DL_LIBS})
-set_target_properties(toofast-opencl PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_LIBEXEC_DIR}
-  INSTALL_RPATH "$ORIGIN")
-install(TARGETS toofast-opencl DESTINATION ${TOOFAST_LIBEXEC_DIR})
+toofast_library(worker SOURCES worker/clock_rate.cpp worker/server.cpp
+                USES toofast_protocol ${CMAKE_DL_LIBS})
+
+# toofast_worker(API SOURCES ... USES ...) defines the program toofast-API.
+function(toofast_worker api)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(toofast-${api} ${arg_SOURCES})
+  target_link_libraries(toofast-${api} PRIVATE toofast_worker ${arg_USES})
+  set_target_properties(toofast-${api} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TOOFAST_LIBEXEC_DIR}
+    INSTALL_RPATH "$ORIGIN")
+  install(TARGETS toofast-${api} DESTINATION ${TOOFAST_LIBEXEC_DIR})
+endfunction()
+
+toofast_worker(opencl
+  SOURCES opencl/devices.cpp opencl/drivers.cpp opencl/errors.cpp opencl/executor.cpp
+          opencl/main.cpp opencl/program.cpp worker/host_cache.cpp
+  USES toofast_cuda_driver OpenCL::OpenCL ${HWLOC_ARCHIVE} -l:libudev.so.1)
 # A GPU's driver does not always bring the ICD loader, so the package has its own.
 file(REAL_PATH ${OpenCL_LIBRARY} icd_loader)
 install(FILES ${icd_loader} DESTINATION ${TOOFAST_LIBEXEC_DIR} RENAME libOpenCL.so.1)
@@ -26,6 +34,7 @@ toofast_library(runner
   SOURCES ceiling.cpp choice.cpp device.cpp host_program.cpp measure.cpp sampling.cpp session.cpp
           statistics.cpp worker_process.cpp
   USES toofast_catalogue toofast_protocol)
-add_dependencies(toofast_runner toofast-opencl)
+add_dependencies(toofast_runner toofast-cuda toofast-opencl)
 toofast_data(ceiling.cl)
 toofast_data(probes.cl)
+toofast_data(probes.cu)

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 
 #include "analyzer/catalogue/device_name.hpp"
 #include "model/benchmark.hpp"
 #include "model/errors.hpp"
 #include "runner/device.hpp"
+#include "runner/session.hpp"
 
 namespace toofast {
 namespace {
@@ -33,6 +35,10 @@ bool is_device_index(const std::string& wanted) {
   return wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == std::string::npos;
 }
 
+bool answers_to(const DeviceInfo& device, const std::string& wanted) {
+  return has_all_words(device_words(device), words_of(wanted));
+}
+
 DeviceInfo named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
   if (is_device_index(wanted)) {
     if (const size_t index = std::stoul(wanted); index < devices.size()) return devices[index];
@@ -42,7 +48,7 @@ DeviceInfo named_device(const std::vector<DeviceInfo>& devices, const std::strin
   std::vector<DeviceInfo> matches;
   std::vector<std::string> names;
   for (const DeviceInfo& device : devices) {
-    if (has_all_words(device_words(device), words_of(wanted))) matches.push_back(device);
+    if (answers_to(device, wanted)) matches.push_back(device);
     names.push_back(device.name);
   }
   if (!matches.empty()) {
@@ -56,16 +62,66 @@ DeviceInfo named_device(const std::vector<DeviceInfo>& devices, const std::strin
       wanted, nearest_device_name(wanted, names));
 }
 
+/// Asks `find` for what the user named, by flag or in the environment.
+template <typename Find>
+std::optional<DeviceInfo> users_choice(const std::string& wanted, Find find) {
+  if (!wanted.empty()) return find(wanted);
+  const char* preset = std::getenv("TOOFAST_DEVICE");
+  if (preset == nullptr || *preset == '\0') return std::nullopt;
+  return Setting{preset, "$TOOFAST_DEVICE"}.read(find);
+}
+
+std::vector<DeviceInfo> devices_if_any(Language language) try {
+  return local_devices(language);
+} catch (const DriverError&) {
+  return {};
+}
+
+std::vector<DeviceInfo> merged_devices(std::vector<DeviceInfo> opencl,
+                                       const std::vector<DeviceInfo>& cuda) {
+  for (const DeviceInfo& device : cuda) {
+    const auto twin = std::ranges::find(opencl, device.nvidia_uuid, &DeviceInfo::nvidia_uuid);
+    if (twin != opencl.end()) {
+      twin->languages.push_back(Language::Cuda);
+    } else {
+      opencl.push_back(device);
+      opencl.back().index = opencl.size() - 1;
+    }
+  }
+  return opencl;
+}
+
+DeviceInfo named_cuda_device(const std::vector<DeviceInfo>& cuda, const std::string& wanted) {
+  const auto is_wanted = [&](const DeviceInfo& device) { return answers_to(device, wanted); };
+  if (!is_device_index(wanted) && std::ranges::any_of(cuda, is_wanted)) {
+    return named_device(cuda, wanted);
+  }
+  const DeviceInfo named =
+      named_device(merged_devices(devices_if_any(Language::OpenCl), cuda), wanted);
+  const auto twin = std::ranges::find(cuda, named.nvidia_uuid, &DeviceInfo::nvidia_uuid);
+  if (twin != cuda.end()) return *twin;
+  throw InputError("{} cannot run CUDA; '{}' can, and `toofast check` needs no device", named.name,
+                   cuda.front().name);
+}
+
 }  // namespace
 
+std::vector<DeviceInfo> local_devices(Language language) { return Session(language).devices(); }
+
+std::vector<DeviceInfo> local_devices() {
+  const std::vector<DeviceInfo> cuda = devices_if_any(Language::Cuda);
+  if (cuda.empty()) return local_devices(Language::OpenCl);
+  return merged_devices(devices_if_any(Language::OpenCl), cuda);
+}
+
 DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
-  if (!wanted.empty()) return named_device(devices, wanted);
-  if (const char* preset = std::getenv("TOOFAST_DEVICE"); preset != nullptr && *preset != '\0') {
-    return Setting{preset, "$TOOFAST_DEVICE"}.read(
-        [&](const std::string& name) { return named_device(devices, name); });
-  }
   const auto gpu = std::ranges::find(devices, DeviceKind::Gpu, &DeviceInfo::kind);
-  return gpu == devices.end() ? devices.at(0) : *gpu;
+  return users_choice(wanted, std::bind_front(named_device, devices))
+      .value_or(gpu == devices.end() ? devices.at(0) : *gpu);
+}
+
+DeviceInfo choose_cuda_device(const std::vector<DeviceInfo>& cuda, const std::string& wanted) {
+  return users_choice(wanted, std::bind_front(named_cuda_device, cuda)).value_or(cuda.at(0));
 }
 
 }  // namespace toofast

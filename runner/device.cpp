@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/catalogue/catalogue.hpp"
+#include "model/errors.hpp"
 #include "runner/ceiling.hpp"
 #include "runner/measure.hpp"
 #include "runner/session.hpp"
@@ -32,8 +33,6 @@ Limits catalogued_limits(const DeviceInfo& device) {
 
 }  // namespace
 
-std::vector<DeviceInfo> local_devices() { return Session().devices(); }
-
 Limits known_limits(const DeviceInfo& device) {
   Limits limits = catalogued_limits(device);
   if (device.bytes_per_second) {
@@ -50,12 +49,34 @@ Limits known_limits(const DeviceInfo& device) {
   return limits;
 }
 
-Device::Device(const std::string& wanted) : info_(choose_device(session().devices(), wanted)) {}
+Device::Device(const std::string& wanted, Language language)
+    : session_(std::make_unique<Session>(language)),
+      info_(language == Language::Cuda ? choose_cuda_device(session_->devices(), wanted)
+                                       : choose_device(session_->devices(), wanted)) {}
+Device::Device(std::unique_ptr<Session> session, DeviceInfo info)
+    : session_(std::move(session)), info_(std::move(info)) {}
 Device::Device(Device&&) noexcept = default;
 Device::~Device() = default;
 
+Device* Device::speaking(Language language) {
+  if (language == info_.language()) return this;
+  if (!twin_) twin_ = open_twin(language);
+  return twin_->get();
+}
+
+std::unique_ptr<Device> Device::open_twin(Language language) const try {
+  if (!info_.nvidia_uuid) return nullptr;
+  auto session = std::make_unique<Session>(language);
+  const std::vector<DeviceInfo> devices = session->devices();
+  const auto twin = std::ranges::find(devices, info_.nvidia_uuid, &DeviceInfo::nvidia_uuid);
+  if (twin == devices.end()) return nullptr;
+  return std::unique_ptr<Device>(new Device(std::move(session), *twin));
+} catch (const DriverError&) {
+  return nullptr;
+}
+
 Session& Device::session() {
-  if (!session_) session_ = std::make_unique<Session>();
+  if (!session_) session_ = std::make_unique<Session>(info_.language());
   return *session_;
 }
 
@@ -99,12 +120,13 @@ std::variant<std::vector<Array>, DeviceFailure> Device::execute(const Plan& plan
   }
 }
 
-Known<std::string> Device::ptx(const Source& source) {
-  if (std::ranges::count(info_.dialect.extensions, "cl_nv_compiler_options") == 0) {
+Known<VendorPtx> Device::ptx(const Kernel& kernel) {
+  if (info_.language() == Language::OpenCl &&
+      std::ranges::count(info_.dialect.extensions, "cl_nv_compiler_options") == 0) {
     return Missing{fmt::format("the driver of {} gives no PTX", info_.name)};
   }
   try {
-    return with_session([&](Session& session) { return session.ptx(info_, source); });
+    return with_session([&](Session& session) { return session.ptx(info_, kernel); });
   } catch (const std::runtime_error& error) {
     return Missing{error.what()};
   }
@@ -121,6 +143,10 @@ Known<Limit> Device::measure_ceiling() {
     return Missing{
         fmt::format("the peak bandwidth of {} could not be measured ({})", info_.name, cause)};
   };
+  if (info_.language() != Language::OpenCl) {
+    Device* twin = speaking(Language::OpenCl);
+    return twin != nullptr ? twin->measure_ceiling() : missing("that needs its OpenCL driver");
+  }
   try {
     const double measured =
         with_session([&](Session& session) { return measure_streaming(session, info_); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "model/array.hpp"
 #include "model/limits.hpp"
+#include "model/machine_code.hpp"
 #include "model/plan.hpp"
 #include "model/source.hpp"
 #include "model/timing.hpp"
@@ -21,6 +23,8 @@ namespace toofast {
 class Session;
 
 enum class DeviceKind : uint8_t { Gpu, Cpu, Other };
+
+using DeviceUuid = std::array<unsigned char, 16>;
 
 /// What the driver and the machine say of a device.
 struct DeviceInfo {
@@ -41,15 +45,23 @@ struct DeviceInfo {
   std::optional<Limit> bytes_per_second;
   std::optional<Limit> cache_bytes;
   std::optional<Limit> fp32_per_second;
-  std::string architecture;  ///< as LLVM names it; may be empty
+  std::string architecture;               ///< as LLVM names it; may be empty
+  std::vector<Language> languages;        ///< first that of the driver which said all this
+  std::optional<DeviceUuid> nvidia_uuid;  ///< by which NVIDIA's libraries know one GPU
+
+  Language language() const { return languages.at(0); }
 };
 
-/// Throws `DriverError`, with the remedy, where there is no loader, platform or device.
+/// Those of one driver API. Throws `DriverError`, with the remedy, where there is none.
+std::vector<DeviceInfo> local_devices(Language language);
+/// OpenCL's devices, then any that only CUDA drives. An index counts in this list.
 std::vector<DeviceInfo> local_devices();
 
 /// The device with this index or with these words in its name. If `wanted` is empty: the one that
 /// $TOOFAST_DEVICE names, else a GPU, else the first. Throws `InputError` with the nearest name.
 DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted);
+/// The same among `cuda`, though an index still counts in `local_devices()`.
+DeviceInfo choose_cuda_device(const std::vector<DeviceInfo>& cuda, const std::string& wanted);
 
 /// From the driver, the catalogue, the topology or an earlier measurement, in that order. It
 /// measures nothing: see `Device::limits`.
@@ -64,15 +76,19 @@ struct TimingExtras {
 
 using Outcome = std::variant<Timing, DeviceFailure>;
 
-/// One local device. After a crash or a timeout, the next call starts a new worker.
+/// One local device, through the driver for one language. After a crash or a timeout, the next call
+/// starts a new worker.
 class Device {
  public:
   /// `wanted` is as for `choose_device`.
-  explicit Device(const std::string& wanted);
+  explicit Device(const std::string& wanted, Language language = Language::OpenCl);
   Device(Device&&) noexcept;
   ~Device();
 
   const DeviceInfo& info() const { return info_; }
+
+  /// The same hardware through the driver for `language`; null where there is no such driver.
+  Device* speaking(Language language);
 
   /// Builds, fills and times a plan whose buffers all have counts. A sample is the sum over the
   /// plan's launches. Throws `InputError` if the driver rejects the source or has no room.
@@ -80,9 +96,9 @@ class Device {
   Outcome time(const Plan& plan, double timeout_seconds, std::span<const size_t> restored = {},
                const TimingExtras& extras = {});
 
-  /// The PTX that the driver makes of a source, from a build of its own with line information.
+  /// The PTX that the driver makes of a kernel, from a build of its own with line information.
   /// Its `.file` and `.loc` directives name the user's files and lines.
-  Known<std::string> ptx(const Source& source);
+  Known<VendorPtx> ptx(const Kernel& kernel);
 
   /// Runs such a plan once, on new buffers, and returns the `wanted` ones in that order.
   std::variant<std::vector<Array>, DeviceFailure> execute(const Plan& plan, double timeout_seconds,
@@ -97,6 +113,8 @@ class Device {
   Known<Limit> measure_ceiling();
 
  private:
+  Device(std::unique_ptr<Session> session, DeviceInfo info);
+  std::unique_ptr<Device> open_twin(Language language) const;
   Session& session();
   /// Calls `work(session())`. Whatever it throws, the worker is not trusted again.
   template <typename Work>
@@ -104,6 +122,7 @@ class Device {
 
   std::unique_ptr<Session> session_;
   DeviceInfo info_;
+  std::optional<std::unique_ptr<Device>> twin_;  ///< empty until it is sought
 };
 
 }  // namespace toofast

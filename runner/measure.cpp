@@ -1,7 +1,9 @@
 #include "runner/measure.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <numeric>
+#include <sstream>
 
 #include "model/errors.hpp"
 #include "model/installation.hpp"
@@ -65,9 +67,16 @@ class Probes {
   unsigned eviction_step() const { return device_.kind == DeviceKind::Cpu ? 4 : 1; }
 
   size_t kernel(const std::string& name) {
-    return session_.add_kernel(
-        {.file = data_file("probes.cl"), .defines = {fmt::format("STEP={}", eviction_step())}},
-        name);
+    Kernel probe{.signature = {.name = name}};
+    if (device_.language() == Language::OpenCl) {
+      probe.source = {data_file("probes.cl"), {fmt::format("STEP={}", eviction_step())}};
+    } else {
+      probe.source = {data_file("probes.cu")};
+      std::ostringstream text;
+      text << std::ifstream(probe.source.file).rdbuf();
+      probe.device_side.files = {{probe.source.file, text.str()}};
+    }
+    return session_.add_kernel(probe);
   }
 
   BufferArgument zeros(uint64_t count) {

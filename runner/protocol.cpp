@@ -39,24 +39,28 @@ TOOFAST_SERIALIZE(Limit, value, origin, what, confirmed)
 TOOFAST_SERIALIZE(DeviceInfo, index, name, board, platform, driver_version, kind, compute_units,
                   memory_bytes, max_buffer_bytes, local_memory_bytes, max_group_size,
                   max_local_size, dialect, bytes_per_second, cache_bytes, fp32_per_second,
-                  architecture)
+                  architecture, languages, nvidia_uuid)
+TOOFAST_SERIALIZE(DeviceSide::File, name, text)
+TOOFAST_SERIALIZE(DeviceSide, files, options)
+TOOFAST_SERIALIZE(VendorPtx, text, entry)
+TOOFAST_SERIALIZE(DeviceFailure, kind, detail)
 TOOFAST_SERIALIZE(Clocks, device, host)
 TOOFAST_SERIALIZE(ClockRate, mhz, rated_mhz, held_by)
 TOOFAST_SERIALIZE(Batch, seconds, clocks, rate)
 
 namespace protocol {
 TOOFAST_SERIALIZE(Open, device)
-TOOFAST_SERIALIZE(BuildKernel, source, name)
+TOOFAST_SERIALIZE(KernelCode, source, device_side, name, variables)
+TOOFAST_SERIALIZE(BuildKernel, code)
 TOOFAST_SERIALIZE(CreateBuffer, buffer, seed)
 TOOFAST_SERIALIZE(ReadBuffer, buffer, offset)
 TOOFAST_SERIALIZE(KeepBuffer, buffer)
 TOOFAST_SERIALIZE(Start, launch)
 TOOFAST_SERIALIZE(Run, launches, rounds)
 TOOFAST_SERIALIZE(TimeCopy, buffer, upload)
-TOOFAST_SERIALIZE(BuildPtx, source)
+TOOFAST_SERIALIZE(BuildPtx, code)
 TOOFAST_SERIALIZE(Devices, devices)
 TOOFAST_SERIALIZE(Seconds, seconds)
-TOOFAST_SERIALIZE(Ptx, text)
 TOOFAST_SERIALIZE(Refusal, blame, message)
 // NOLINTEND(bugprone-macro-parentheses)
 

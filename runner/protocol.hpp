@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/machine_code.hpp"
 #include "model/plan.hpp"
 #include "runner/batch.hpp"
 #include "runner/device.hpp"
@@ -30,9 +31,15 @@ struct ListDevices {};  ///< answered by `Devices`
 struct Open {
   unsigned device = 0;
 };
-struct BuildKernel {
+/// All that a driver needs to build one kernel.
+struct KernelCode {
   Source source;
+  DeviceSide device_side;
   std::string name;
+  std::vector<std::string> variables;  ///< those that its launches bind
+};
+struct BuildKernel {
+  KernelCode code;
 };
 struct CreateBuffer {
   Buffer buffer;
@@ -62,9 +69,9 @@ struct TimeCopy {
   size_t buffer = 0;
   bool upload = false;
 };
-/// Builds a source apart, with line information, and answers with its `Ptx`.
+/// Builds a kernel apart, with line information, and answers with its `VendorPtx`.
 struct BuildPtx {
-  Source source;
+  KernelCode code;
 };
 using Request = std::variant<ListDevices, Open, BuildKernel, CreateBuffer, ReadBuffer, KeepBuffer,
                              Start, Run, TimeCopy, BuildPtx>;
@@ -78,15 +85,13 @@ struct Devices {
 struct Seconds {
   double seconds = 0;
 };
-struct Ptx {
-  std::string text;
-};
 struct Refusal {
-  enum class Blame : uint8_t { Input, Driver, Launch };
+  enum class Blame : uint8_t { Input, Driver };
   Blame blame = Blame::Driver;
   std::string message;
 };
-using Reply = std::variant<Done, Progress, Devices, Batch, Seconds, Ptx, Refusal>;
+using Reply =
+    std::variant<Done, Progress, Devices, Batch, Seconds, VendorPtx, Refusal, DeviceFailure>;
 
 /// False, or empty, where the other side is gone.
 bool send(int socket, const Request& request);

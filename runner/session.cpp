@@ -27,12 +27,16 @@ DeviceFailure timeout_after(double seconds) {
 }
 
 [[noreturn]] void throw_refusal(const protocol::Refusal& refusal) {
-  switch (refusal.blame) {
-    case protocol::Refusal::Blame::Input: throw InputError("{}", refusal.message);
-    case protocol::Refusal::Blame::Driver: throw DriverError("{}", refusal.message);
-    case protocol::Refusal::Blame::Launch: break;
+  if (refusal.blame == protocol::Refusal::Blame::Input) throw InputError("{}", refusal.message);
+  throw DriverError("{}", refusal.message);
+}
+
+protocol::KernelCode code_of(const Kernel& kernel) {
+  protocol::KernelCode code{kernel.source, kernel.device_side, kernel.signature.name};
+  for (const Variable& variable : kernel.signature.variables) {
+    code.variables.push_back(variable.name);
   }
-  throw DeviceFailure{DeviceFailure::Kind::FailedLaunch, refusal.message};
+  return code;
 }
 
 void check_room(const DeviceInfo& device, const Plan& plan) {
@@ -54,7 +58,8 @@ void check_room(const DeviceInfo& device, const Plan& plan) {
 
 }  // namespace
 
-Session::Session() : worker_(helper_program("toofast-opencl")) {}
+Session::Session(Language language)
+    : worker_(helper_program(language == Language::Cuda ? "toofast-cuda" : "toofast-opencl")) {}
 
 std::vector<DeviceInfo> Session::devices() {
   return std::get<protocol::Devices>(ask_driver(protocol::ListDevices{}, "listing its devices"))
@@ -66,12 +71,12 @@ void Session::load(const DeviceInfo& device, const Plan& plan) {
   kernels_ = 0;
   buffers_.clear();
   ask_driver(protocol::Open{device.index}, "opening " + device.name);
-  for (const Kernel& kernel : plan.kernels) add_kernel(kernel.source, kernel.signature.name);
+  for (const Kernel& kernel : plan.kernels) add_kernel(kernel);
   for (const Buffer& buffer : plan.buffers) add_buffer(buffer, plan.seed);
 }
 
-size_t Session::add_kernel(const Source& source, const std::string& name) {
-  ask_driver(protocol::BuildKernel{source, name}, "compiling " + source.file.string());
+size_t Session::add_kernel(const Kernel& kernel) {
+  ask_driver(protocol::BuildKernel{code_of(kernel)}, "compiling " + kernel.source.file.string());
   return kernels_++;
 }
 
@@ -126,11 +131,10 @@ double Session::time_copy(const protocol::TimeCopy& copy) {
   return std::get<protocol::Seconds>(ask_driver(copy, "copying a buffer")).seconds;
 }
 
-std::string Session::ptx(const DeviceInfo& device, const Source& source) {
+VendorPtx Session::ptx(const DeviceInfo& device, const Kernel& kernel) {
   load(device, {});
-  return std::get<protocol::Ptx>(
-             ask_driver(protocol::BuildPtx{source}, "compiling " + source.file.string()))
-      .text;
+  return std::get<VendorPtx>(
+      ask_driver(protocol::BuildPtx{code_of(kernel)}, "compiling " + kernel.source.file.string()));
 }
 
 protocol::Reply Session::ask(const protocol::Request& request, double patience_seconds) {
@@ -139,6 +143,7 @@ protocol::Reply Session::ask(const protocol::Request& request, double patience_s
     std::optional<protocol::Reply> reply = protocol::receive_reply(worker_.socket());
     if (!reply) report_death();
     if (const auto* refusal = std::get_if<protocol::Refusal>(&*reply)) throw_refusal(*refusal);
+    if (const auto* failure = std::get_if<DeviceFailure>(&*reply)) throw DeviceFailure(*failure);
     if (!std::holds_alternative<protocol::Progress>(*reply)) return std::move(*reply);
   }
   worker_.stop();

@@ -17,13 +17,14 @@ namespace toofast {
 /// that launch also throw `DeviceFailure`, after which the session is of no more use.
 class Session {
  public:
-  Session();
+  /// Starts the worker for that language.
+  explicit Session(Language language);
 
   std::vector<DeviceInfo> devices();
   /// Builds the plan's kernels and fills its buffers, in place of any earlier plan's.
   void load(const DeviceInfo& device, const Plan& plan);
   /// Loads one more beside the plan's, and returns its index.
-  size_t add_kernel(const Source& source, const std::string& name);
+  size_t add_kernel(const Kernel& kernel);
   size_t add_buffer(const Buffer& buffer, uint64_t seed);
   /// Runs each launch once. A driver may compile now, and that does not count against the timeout.
   std::vector<double> run_first(std::span<const Launch> launches, double timeout_seconds);
@@ -35,7 +36,7 @@ class Session {
   void keep(size_t buffer);
   double time_copy(const protocol::TimeCopy& copy);
   /// Drops the loaded plan.
-  std::string ptx(const DeviceInfo& device, const Source& source);
+  VendorPtx ptx(const DeviceInfo& device, const Kernel& kernel);
 
  private:
   /// Throws `DeviceFailure` if the worker dies, or is silent for this long.

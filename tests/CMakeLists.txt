@@ -18,6 +18,6 @@ function(toofast_test name)
 endfunction()
 
 foreach(folder model compiler tracer rules catalogue runner formats manifest import
-               spy watch cli integration)
+               spy watch cli cuda_worker integration)
   add_subdirectory(${folder})
 endforeach()

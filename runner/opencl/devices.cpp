@@ -5,7 +5,8 @@
 #include <sstream>
 
 #include "model/errors.hpp"
-#include "runner/hardware.hpp"
+#include "runner/cuda/devices.hpp"
+#include "runner/worker/hardware.hpp"
 
 namespace toofast::opencl {
 namespace {
@@ -86,8 +87,8 @@ void add_hardware_facts(const cl::Device& device, DeviceInfo& info) {
   } else if (has_extension(device, "cl_amd_device_attribute_query")) {
     device.getInfo(CL_DEVICE_BOARD_NAME_AMD, &info.board);
     if (info.name.starts_with("gfx")) info.architecture = info.name.substr(0, info.name.find(':'));
-  } else if (const auto uuid = nvidia_uuid(device)) {
-    add_cuda_limits(*uuid, info);
+  } else if (info.nvidia_uuid) {
+    cuda::add_stated_limits(info);
   }
 }
 
@@ -95,11 +96,6 @@ void add_hardware_facts(const cl::Device& device, DeviceInfo& info) {
 
 bool is_pocl(const cl::Device& device) {
   return platform_name(device) == "Portable Computing Language";
-}
-
-ClockGauge clock_gauge(const cl::Device& device) {
-  const auto uuid = nvidia_uuid(device);
-  return uuid ? nvidia_clock_gauge(*uuid) : ClockGauge();
 }
 
 std::vector<cl::Device> all_devices() {
@@ -138,7 +134,9 @@ DeviceInfo describe(const cl::Device& device, unsigned index) {
                   .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
                   .local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
                   .max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                  .dialect = dialect_of(device)};
+                  .dialect = dialect_of(device),
+                  .languages = {Language::OpenCl},
+                  .nvidia_uuid = nvidia_uuid(device)};
   std::vector<size_t> sizes = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   sizes.resize(info.max_local_size.size(), 1);
   std::ranges::copy(sizes, info.max_local_size.begin());

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "runner/device.hpp"
-#include "runner/hardware.hpp"
 #include "runner/opencl/api.hpp"
 
 namespace toofast::opencl {
@@ -11,8 +10,6 @@ namespace toofast::opencl {
 /// Those of every platform, in the loader's order. Throws `DriverError` where there is none.
 std::vector<cl::Device> all_devices();
 DeviceInfo describe(const cl::Device& device, unsigned index);
-/// Empty where the driver does not tell.
-ClockGauge clock_gauge(const cl::Device& device);
 bool is_pocl(const cl::Device& device);
 
 }  // namespace toofast::opencl

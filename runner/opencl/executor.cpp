@@ -1,7 +1,5 @@
 #include "runner/opencl/executor.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -13,15 +11,6 @@
 
 namespace toofast::opencl {
 namespace {
-
-/// A buffer is filled in pieces of this size, so that the host never holds a second copy.
-constexpr size_t kStagingBytes = 4 << 20;
-/// A timed copy goes in pieces too: large enough that a call's overhead is under 1%.
-constexpr size_t kCopyPieceBytes = 64 << 20;
-
-double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 cl::NDRange nd_range(unsigned dimensions, const Size3& size) {
   if (dimensions == 1) return {size[0]};
@@ -60,135 +49,18 @@ double seconds_spanning(const cl::Event& first, const cl::Event& last) {
   return static_cast<double>(std::max(start, end) - start) * 1e-9;
 }
 
-}  // namespace
-
-Executor::Executor(const cl::Device& device)
-    : device_(device),
-      context_(device),
-      queue_(context_, device, CL_QUEUE_PROFILING_ENABLE),
-      clock_gauge_(clock_gauge(device)) {}
-
-void Executor::clear() {
-  kernels_.clear();
-  buffers_.clear();
-}
-
-void Executor::build_kernel(const Source& source, const std::string& name) {
-  auto built = std::ranges::find(programs_, source, &std::pair<Source, cl::Program>::first);
-  if (built == programs_.end()) {
-    built = programs_.emplace(built, source, build_program(context_, device_, source));
-  }
-  try {
-    kernels_.emplace_back(built->second, name.c_str());
-  } catch (const cl::Error& error) {
-    if (error.err() != CL_INVALID_KERNEL_NAME) throw;
-    throw InputError("{}: the driver's compiler finds no kernel '{}'", source.file.string(), name);
-  }
-}
-
-void Executor::create_buffer(const Buffer& buffer, uint64_t seed) {
-  const size_t size = buffer.element.size;
-  const uint64_t count = buffer.count.value();
-  try {
-    const cl_mem_flags place = buffer.zero_copy ? CL_MEM_ALLOC_HOST_PTR : 0;
-    const cl::Buffer memory(context_, CL_MEM_READ_WRITE | place, std::max<size_t>(count * size, 1));
-    const uint64_t piece = std::max<size_t>(kStagingBytes / size, 1);
-    std::vector<std::byte> staging;
-    for (uint64_t first = 0; first < count; first += piece) {
-      staging.resize(std::min(piece, count - first) * size);
-      fill_elements(buffer, seed, first, staging);
-      queue_.enqueueWriteBuffer(memory, CL_TRUE, first * size, staging.size(), staging.data());
-    }
-    buffers_.push_back({memory, count * size, buffer.zero_copy});
-  } catch (const cl::Error& error) {
-    throw InputError("the device has no room for the {} of buffer '{}' ({})",
-                     format_capacity(count * size), buffer.name, error_name(error.err()));
-  }
-}
-
-void Executor::read_buffer(size_t index, int file, uint64_t offset) {
-  const Allocation& buffer = buffers_.at(index);
-  if (buffer.bytes == 0) return;
-  void* start = mmap(nullptr, buffer.bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file,
-                     static_cast<off_t>(offset));
-  if (start == MAP_FAILED) throw DriverError("there is no memory to read a buffer into");
-  queue_.enqueueReadBuffer(buffer.memory, CL_TRUE, 0, buffer.bytes, start);
-  munmap(start, buffer.bytes);
-}
-
-void Executor::keep_buffer(size_t index) {
-  Allocation& buffer = buffers_.at(index);
-  if (buffer.bytes == 0) return;
-  try {
-    buffer.kept = cl::Buffer(context_, CL_MEM_READ_WRITE, buffer.bytes);
-    queue_.enqueueCopyBuffer(buffer.memory, *buffer.kept, 0, 0, buffer.bytes);
-    queue_.finish();
-  } catch (const cl::Error& error) {
-    throw InputError(
-        "the device has no room for a copy of the {} that the kernel updates in place ({})",
-        format_capacity(buffer.bytes), error_name(error.err()));
-  }
-}
-
-/// The host works on the mapped memory itself, so nothing is copied unless the driver must.
-double Executor::time_mapping(const Allocation& buffer, bool upload) {
-  if (buffer.bytes == 0) return 0;
-  const cl_map_flags use = upload ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
-  const auto start = std::chrono::steady_clock::now();
-  void* mapped = queue_.enqueueMapBuffer(buffer.memory, CL_TRUE, use, 0, buffer.bytes);
-  queue_.enqueueUnmapMemObject(buffer.memory, mapped);
-  queue_.finish();
-  return seconds_since(start);
-}
-
-double Executor::time_copy(size_t index, bool upload) {
-  const Allocation& buffer = buffers_.at(index);
-  if (buffer.zero_copy) return time_mapping(buffer, upload);
-  std::vector<std::byte> host(std::min(buffer.bytes, kCopyPieceBytes));
-  const auto start = std::chrono::steady_clock::now();
-  for (size_t done = 0; done < buffer.bytes; done += host.size()) {
-    const size_t bytes = std::min(host.size(), buffer.bytes - done);
-    if (upload) {
-      queue_.enqueueWriteBuffer(buffer.memory, CL_TRUE, done, bytes, host.data());
-    } else {
-      queue_.enqueueReadBuffer(buffer.memory, CL_TRUE, done, bytes, host.data());
-    }
-  }
-  queue_.finish();  // a blocking write may return before its data has arrived
-  return seconds_since(start);
-}
-
-void Executor::restore_buffers() {
-  for (const Allocation& buffer : buffers_) {
-    if (buffer.kept) queue_.enqueueCopyBuffer(*buffer.kept, buffer.memory, 0, 0, buffer.bytes);
-  }
-}
-
-void Executor::set_arguments(cl::Kernel& kernel, const Launch& launch) {
-  for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
-    const Argument& argument = launch.arguments[i];
-    if (const auto* value = std::get_if<ValueArgument>(&argument)) {
-      kernel.setArg(i, value->bytes.size(), value->bytes.data());
-    } else if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
-      kernel.setArg(i, buffers_.at(buffer->buffer).memory);
-    } else {
-      kernel.setArg(i, cl::Local(std::max<size_t>(std::get<LocalArgument>(argument).bytes, 1)));
-    }
-  }
-}
-
 /// PoCL does not refuse too much local memory, but aborts; and PoCL 5 leaves the arguments out of
 /// a kernel's own figure.
-void Executor::check_fit(const cl::Kernel& kernel, const Launch& launch) const {
-  const cl_ulong needed = std::max(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_),
+void check_fit(const cl::Device& device, const cl::Kernel& kernel, const Launch& launch) {
+  const cl_ulong needed = std::max(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device),
                                    local_argument_bytes(launch));
-  const cl_ulong available = device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  const cl_ulong available = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   if (needed > available) {
     throw failed_launch(
         fmt::format("CL_OUT_OF_RESOURCES: a work-group needs {} of local memory; the device has {}",
                     format_capacity(needed), format_capacity(available)));
   }
-  const size_t most = device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  const size_t most = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   if (launch.range.group_size() > most) {
     throw failed_launch(fmt::format(
         "CL_INVALID_WORK_GROUP_SIZE: a work-group has {} work-items; the device allows {}",
@@ -196,51 +68,145 @@ void Executor::check_fit(const cl::Kernel& kernel, const Launch& launch) const {
   }
 }
 
-void Executor::enqueue(const Launch& launch) {
-  try {
+class OpenClExecutor : public Executor {
+ public:
+  explicit OpenClExecutor(const cl::Device& device)
+      : device_(device), context_(device), queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
+
+  void clear() override {
+    kernels_.clear();
+    buffers_.clear();
+  }
+
+  void build_kernel(const protocol::KernelCode& code) override {
+    const Source& source = code.source;
+    auto built = std::ranges::find(programs_, source, &std::pair<Source, cl::Program>::first);
+    if (built == programs_.end()) {
+      built = programs_.emplace(built, source, build_program(context_, device_, source));
+    }
+    try {
+      kernels_.emplace_back(built->second, code.name.c_str());
+    } catch (const cl::Error& error) {
+      if (error.err() != CL_INVALID_KERNEL_NAME) throw;
+      throw InputError("{}: the driver's compiler finds no kernel '{}'", source.file.string(),
+                       code.name);
+    }
+  }
+
+  VendorPtx build_ptx(const protocol::KernelCode& code) override {
+    return {opencl::build_ptx(context_, device_, code.source), code.name};
+  }
+
+  void allocate(size_t bytes, bool zero_copy) override {
+    const cl_mem_flags place = zero_copy ? CL_MEM_ALLOC_HOST_PTR : 0;
+    buffers_.push_back({cl::Buffer(context_, CL_MEM_READ_WRITE | place, bytes), bytes});
+  }
+
+  void write(size_t buffer, size_t offset, std::span<const std::byte> from) override {
+    queue_.enqueueWriteBuffer(buffers_.at(buffer).memory, CL_TRUE, offset, from.size(),
+                              from.data());
+  }
+
+  void read(size_t buffer, size_t offset, std::span<std::byte> to) override {
+    queue_.enqueueReadBuffer(buffers_.at(buffer).memory, CL_TRUE, offset, to.size(), to.data());
+  }
+
+  /// The host works on the mapped memory itself, so nothing is copied unless the driver must.
+  void lend_to_host(size_t buffer, bool for_writing) override {
+    const Allocation& lent = buffers_.at(buffer);
+    const cl_map_flags use = for_writing ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
+    queue_.enqueueUnmapMemObject(lent.memory,
+                                 queue_.enqueueMapBuffer(lent.memory, CL_TRUE, use, 0, lent.bytes));
+  }
+
+  void keep(size_t buffer) override {
+    Allocation& original = buffers_.at(buffer);
+    original.kept = cl::Buffer(context_, CL_MEM_READ_WRITE, original.bytes);
+    queue_.enqueueCopyBuffer(original.memory, *original.kept, 0, 0, original.bytes);
+  }
+
+  void restore_kept() override {
+    for (const Allocation& buffer : buffers_) {
+      if (buffer.kept) queue_.enqueueCopyBuffer(*buffer.kept, buffer.memory, 0, 0, buffer.bytes);
+    }
+  }
+
+  void drain() override { queue_.finish(); }
+
+  void enqueue(const Launch& launch) override try {
     cl::Kernel& kernel = kernels_.at(launch.kernel);
     set_arguments(kernel, launch);
-    check_fit(kernel, launch);
+    check_fit(device_, kernel, launch);
     const Range& range = launch.range;
-    if (queued_.empty()) {
-      queue_.finish();  // so that both clocks start with this launch
-      first_queued_ = std::chrono::steady_clock::now();
-    }
     queue_.enqueueNDRangeKernel(
         kernel, nd_range(range.dimensions, range.offset), nd_range(range.dimensions, range.global),
         nd_range(range.dimensions, range.local), nullptr, &queued_.emplace_back());
   } catch (const cl::Error& error) {
     throw failed_launch(explain_launch_error(error.err()));
   }
-}
 
-// PoCL compiles for each launch shape, between submitting and running. Others have finished by
-// now, and need not ever report that a launch is running.
-void Executor::await_start() {
-  queue_.flush();
-  if (!is_pocl(device_)) return;
-  while (status_of(queued_.back()) > CL_RUNNING) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-}
-
-Batch Executor::finish(const std::function<void()>& after_each) {
-  const std::vector<cl::Event> events = std::exchange(queued_, {});
-  Batch batch;
-  try {
+  // PoCL compiles for each launch shape, between submitting and running. Others have finished by
+  // now, and need not ever report that a launch is running.
+  void await_start() override {
     queue_.flush();
-    for (const cl::Event& event : events) {
+    if (!is_pocl(device_)) return;
+    while (status_of(queued_.back()) > CL_RUNNING) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
+
+  void await_each(const std::function<void()>& after_each) override try {
+    queue_.flush();
+    for (const cl::Event& event : queued_) {
       await_end(event);
       after_each();
     }
-    batch.clocks.host = seconds_since(first_queued_);
-    if (clock_gauge_) batch.rate = clock_gauge_();
-    batch.clocks.device = seconds_spanning(events.at(0), events.back());
-    for (const cl::Event& event : events) batch.seconds.push_back(seconds_spanning(event, event));
   } catch (const cl::Error& error) {
     throw failed_launch(explain_launch_error(error.err()));
   }
-  return batch;
+
+  Batch take_times() override try {
+    const std::vector<cl::Event> events = std::exchange(queued_, {});
+    Batch batch{.clocks = {.device = seconds_spanning(events.at(0), events.back())}};
+    for (const cl::Event& event : events) batch.seconds.push_back(seconds_spanning(event, event));
+    return batch;
+  } catch (const cl::Error& error) {
+    throw failed_launch(explain_launch_error(error.err()));
+  }
+
+ private:
+  struct Allocation {
+    cl::Buffer memory;
+    size_t bytes;
+    std::optional<cl::Buffer> kept;
+  };
+
+  void set_arguments(cl::Kernel& kernel, const Launch& launch) {
+    for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
+      const Argument& argument = launch.arguments[i];
+      if (const auto* value = std::get_if<ValueArgument>(&argument)) {
+        kernel.setArg(i, value->bytes.size(), value->bytes.data());
+      } else if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
+        kernel.setArg(i, buffers_.at(buffer->buffer).memory);
+      } else {
+        kernel.setArg(i, cl::Local(std::max<size_t>(std::get<LocalArgument>(argument).bytes, 1)));
+      }
+    }
+  }
+
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::vector<std::pair<Source, cl::Program>> programs_;
+  std::vector<cl::Kernel> kernels_;
+  std::vector<Allocation> buffers_;
+  std::vector<cl::Event> queued_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> open_executor(const cl::Device& device) {
+  return std::make_unique<OpenClExecutor>(device);
 }
 
 }  // namespace toofast::opencl

@@ -87,12 +87,5 @@ TEST_F(Cuda, FindingsUseItsWords) {
               testing::HasSubstr("two threads race on `out[0]`"));
 }
 
-TEST_F(Cuda, RunPointsToCheck) {
-  write("k.cu", "__global__ void k(int* out) { out[threadIdx.x] = 1; }");
-  const Finished done = toofast("run k.cu --grid 1 --block 1");
-  EXPECT_EQ(done.status, 2);
-  EXPECT_THAT(done.err, testing::HasSubstr("'check' traces CUDA"));
-}
-
 }  // namespace
 }  // namespace toofast

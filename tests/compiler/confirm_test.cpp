@@ -43,7 +43,7 @@ class Confirm : public KernelFileTest {
     const Removals removals = optimize_kernel(*lower(kernel_around(body)));
     if (removals.empty()) throw std::logic_error("nothing is removed");
     const auto& [place, removal] = *removals.begin();
-    return confirm_in_ptx(ptx, compile_text(kernel_around(body)), "k",
+    return confirm_in_ptx({ptx, "k"}, compile_text(kernel_around(body)), "k",
                           place.second == Direction::Load ? 0 : 1,
                           {.where = place.first,
                            .direction = place.second,
@@ -97,7 +97,8 @@ TEST_F(Confirm, DoesNotGuess) {
   EXPECT_EQ(confirm(kRepeatedLoad, "").evidence,
             "the driver's PTX does not tell: it has no entry `k`");
   const Program program = compile_text(kernel_around(""));
-  EXPECT_EQ(confirm_in_ptx(ptx_around(""), program, "k", 0, {}).fate, VendorFate::CannotTell);
+  EXPECT_EQ(confirm_in_ptx({ptx_around(""), "k"}, program, "k", 0, {}).fate,
+            VendorFate::CannotTell);
 }
 
 TEST_F(Confirm, AgreesWithLlvmsOwnPtx) {

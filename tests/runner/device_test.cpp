@@ -33,7 +33,7 @@ class OnDevice : public ScratchTest {
   }
 
   static long double last_element_after(const Plan& plan) {
-    Session session;
+    Session session(Language::OpenCl);
     session.load(choose_device(session.devices(), ""), plan);
     session.run_first(plan.launches, kAmpleSeconds);
     return load_scalar(Scalar::I32, session.read(0).bytes.last(sizeof(int32_t)).data());
@@ -86,9 +86,9 @@ TEST_F(OnDevice, ThePtxNamesTheUsersFileAndLine) {
   Source source = plan_of("kernel void k(global int* x) {\n  x[0] = 1;\n}").kernels[0].source;
   source.defines = {"A", "B"};
   Device device("");
-  const Known<std::string> ptx = device.ptx(source);
+  const Known<VendorPtx> ptx = device.ptx({source, {.name = "k"}});
   if (device.info().platform != "NVIDIA CUDA") GTEST_SKIP() << ptx.reason();
-  EXPECT_THAT(*ptx, AllOf(HasSubstr(".loc\t1 2 "), HasSubstr(source.file.string())));
+  EXPECT_THAT(ptx->text, AllOf(HasSubstr(".loc\t1 2 "), HasSubstr(source.file.string())));
 }
 
 TEST_F(OnDevice, TheLanguageIsTheTracersUnlessTheUserNamesOne) {
@@ -115,7 +115,7 @@ TEST_F(OnDevice, LaunchesShareBuffersAndGetTheirArgumentsAndShape) {
 
 TEST_F(OnDevice, EachRoundStartsFromAKeptBufferAndArraysOutliveLaterReads) {
   const Plan plan = plan_of(kIncrement);
-  Session session;
+  Session session(Language::OpenCl);
   session.load(choose_device(session.devices(), ""), plan);
   const Array before = session.read(0);
   session.keep(0);
@@ -216,7 +216,7 @@ TEST_F(OnCpu, ABusyWorkerDiesWithAKilledParent) {
   const Plan plan = plan_of(kSpin);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (fork() == 0) {
-    Session session;
+    Session session(Language::OpenCl);
     session.load(choose_device(session.devices(), ""), plan);
     std::signal(SIGALRM, [](int) { raise(SIGKILL); });
     alarm(1);
@@ -238,7 +238,7 @@ TEST_F(OnCpu, FindsAnUnregisteredDriverAndListsItOnce) {
 
 TEST_F(OnDevice, WithoutADriverTheErrorGivesTheRemedy) {
   const ScopedVariable vendors("OCL_ICD_VENDORS", folder_);
-  EXPECT_THAT(local_devices,
+  EXPECT_THAT([] { local_devices(Language::OpenCl); },
               ThrowsMessage<DriverError>(testing::StrEq(
                   "no OpenCL device was found; install your GPU's OpenCL driver, or PoCL for the "
                   "CPU (apt install pocl-opencl-icd). `toofast check` needs no device")));

@@ -42,9 +42,9 @@ uint64_t bytes_from_depth(const StaticAccesses& accesses, unsigned depth) {
   return bytes;
 }
 
-Known<Versions> read_versions(std::string_view ptx, const Program& program,
+Known<Versions> read_versions(const VendorPtx& ptx, const Program& program,
                               const Signature& signature) {
-  const Known<PtxEntry> entry = parse_ptx_entry(ptx, signature.symbol);
+  const Known<PtxEntry> entry = parse_ptx_entry(ptx.text, ptx.entry);
   if (!entry) return Missing{entry.reason()};
   const Known<StaticAccesses> vendors = ptx_accesses(*entry, signature);
   if (!vendors) return Missing{vendors.reason()};
@@ -98,7 +98,7 @@ VendorRuling compare_versions(const Versions& versions, const Site& site, unsign
   return {VendorFate::CannotTell, "the size of its code does not show how often it " + accesses};
 }
 
-VendorRuling rule_on(std::string_view ptx, const Program& program, const Signature& signature,
+VendorRuling rule_on(const VendorPtx& ptx, const Program& program, const Signature& signature,
                      size_t parameter, const Site& site) {
   if (site.traffic.executed >= site.traffic.requested) {
     return {VendorFate::CannotTell, "our own optimizer removed nothing here"};
@@ -134,7 +134,7 @@ std::string as_note(const VendorRuling& ruling) {
 
 }  // namespace
 
-Confirmation confirm_in_ptx(std::string_view ptx, const Program& program, const std::string& kernel,
+Confirmation confirm_in_ptx(const VendorPtx& ptx, const Program& program, const std::string& kernel,
                             size_t parameter, const Site& site) {
   const auto signature = std::ranges::find(program.kernels, kernel, &Signature::name);
   if (signature == program.kernels.end() || parameter >= signature->parameters.size()) {

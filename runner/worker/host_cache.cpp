@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "runner/hardware.hpp"
+#include "runner/worker/hardware.hpp"
 
 namespace toofast {
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "runner/hardware.hpp"
 #include "runner/nvidia_library.hpp"
+#include "runner/worker/hardware.hpp"
 
 namespace toofast {
 namespace {

@@ -1,0 +1,186 @@
+#include "runner/cuda/executor.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <list>
+
+#include "runner/cuda/kernel.hpp"
+#include "runner/cuda/memory.hpp"
+
+namespace toofast::cuda {
+namespace {
+
+/// After these the context is lost: an illegal address, a failed assertion, a stack overflow, an
+/// illegal instruction, a misaligned address, a wrong address space or program counter, a trap.
+constexpr std::array kFatalStatuses{700, 710, 714, 715, 716, 717, 718, 719};
+/// `CUDA_ERROR_LAUNCH_TIMEOUT`, from the watchdog of a GPU that drives a display.
+constexpr int kWatchdogStatus = 702;
+
+DeviceFailure failure_of(const CallError& error) {
+  using enum DeviceFailure::Kind;
+  const bool is_fatal = std::ranges::count(kFatalStatuses, error.status()) > 0;
+  return {is_fatal                            ? Crash
+          : error.status() == kWatchdogStatus ? Timeout
+                                              : FailedLaunch,
+          describe_status(error.status())};
+}
+
+/// The events on either side of one launch.
+struct Bracket {
+  Bracket() {
+    cuEventCreate(&start, 0);
+    cuEventCreate(&end, 0);
+  }
+  Event start = nullptr;
+  Event end = nullptr;
+};
+
+double seconds_between(Event start, Event end) {
+  float milliseconds = 0;
+  cuEventElapsedTime(&milliseconds, start, end);
+  return milliseconds * 1e-3;
+}
+
+void queue_copy(Address to, Address from, size_t bytes) {
+  if (bytes > 0) cuMemcpyAsync(to, from, bytes, kDefaultStream);
+}
+
+class CudaExecutor : public Executor {
+ public:
+  explicit CudaExecutor(DeviceInfo device) : device_(std::move(device)) {
+    int handle = 0;
+    cuDeviceGet(&handle, static_cast<int>(device_.index));
+    Context context = nullptr;
+    cuDevicePrimaryCtxRetain(&context, handle);
+    cuCtxSetCurrent(context);
+  }
+
+  void clear() override {
+    kernels_.clear();
+    buffers_.clear();
+    kept_.clear();
+  }
+
+  void build_kernel(const protocol::KernelCode& code) override {
+    const Order order = order_for(code);
+    auto built = std::ranges::find(loaded_, order, &std::pair<Order, LoadedKernel>::first);
+    if (built == loaded_.end()) built = loaded_.emplace(built, order, LoadedKernel(order));
+    kernels_.push_back(&built->second);
+  }
+
+  VendorPtx build_ptx(const protocol::KernelCode& code) override {
+    Order order = order_for(code);
+    order.line_info = true;
+    Compiled compiled = compile(order);
+    return {std::move(compiled.ptx), compiled.symbols.at(code.name)};
+  }
+
+  void allocate(size_t bytes, bool zero_copy) override { buffers_.emplace_back(bytes, zero_copy); }
+
+  void write(size_t buffer, size_t offset, std::span<const std::byte> from) override {
+    cuMemcpyHtoD(buffers_.at(buffer).address() + offset, from.data(), from.size());
+  }
+
+  void read(size_t buffer, size_t offset, std::span<std::byte> to) override {
+    cuMemcpyDtoH(to.data(), buffers_.at(buffer).address() + offset, to.size());
+  }
+
+  /// Mapped memory is the host's whenever no kernel runs.
+  void lend_to_host(size_t /*buffer*/, bool /*for_writing*/) override { drain(); }
+
+  void keep(size_t buffer) override {
+    const Memory& original = buffers_.at(buffer);
+    const Memory& copy = kept_.try_emplace(buffer, original.bytes(), false).first->second;
+    queue_copy(copy.address(), original.address(), original.bytes());
+  }
+
+  void restore_kept() override try {
+    for (const auto& [buffer, copy] : kept_) {
+      queue_copy(buffers_[buffer].address(), copy.address(), copy.bytes());
+    }
+  } catch (const CallError& error) {
+    throw failure_of(error);  // of an earlier launch
+  }
+
+  void drain() override { cuCtxSynchronize(); }
+
+  void enqueue(const Launch& launch) override try {
+    LoadedKernel& kernel = *kernels_.at(launch.kernel);
+    kernel.prepare(launch, device_);
+    std::vector<std::vector<std::byte>> values;
+    std::vector<void*> arguments;
+    arguments.reserve(launch.arguments.size());
+    for (const Argument& argument : launch.arguments) {
+      arguments.push_back(values.emplace_back(value_of(argument)).data());
+    }
+    if (queued_ == brackets_.size()) brackets_.emplace_back();
+    const Bracket& bracket = brackets_[queued_++];
+
+    for (const BoundVariable& variable : launch.variables) {
+      const auto [address, bytes] = kernel.variable(variable.name);
+      queue_copy(address, buffers_.at(variable.buffer).address(), bytes);
+    }
+    cuEventRecord(bracket.start, kDefaultStream);
+    kernel.launch(launch, arguments);
+    cuEventRecord(bracket.end, kDefaultStream);
+    for (const BoundVariable& variable : launch.variables) {
+      const auto [address, bytes] = kernel.variable(variable.name);
+      if (!variable.is_constant) queue_copy(buffers_[variable.buffer].address(), address, bytes);
+    }
+  } catch (const CallError& error) {
+    throw failure_of(error);
+  }
+
+  void await_each(const std::function<void()>& after_each) override try {
+    for (const Bracket& bracket : std::span(brackets_).first(queued_)) {
+      cuEventSynchronize(bracket.end);
+      after_each();
+    }
+  } catch (const CallError& error) {
+    throw failure_of(error);
+  }
+
+  Batch take_times() override {
+    const std::span timed = std::span(brackets_).first(std::exchange(queued_, 0));
+    Batch batch{.clocks = {.device = seconds_between(timed.front().start, timed.back().end)}};
+    for (const auto& [start, end] : timed) batch.seconds.push_back(seconds_between(start, end));
+    return batch;
+  }
+
+ private:
+  Order order_for(const protocol::KernelCode& code) const {
+    Order order{code.device_side, {code.name}, device_.dialect.compute_capability};
+    order.names.insert(order.names.end(), code.variables.begin(), code.variables.end());
+    return order;
+  }
+
+  std::vector<std::byte> value_of(const Argument& argument) const {
+    const auto* pointer = std::get_if<BufferArgument>(&argument);
+    ValueArgument value =
+        pointer == nullptr
+            ? std::get<ValueArgument>(argument)
+            : ValueArgument{std::vector<std::byte>(sizeof(Address)), {{0, pointer->buffer}}};
+    for (const auto& [offset, buffer] : value.pointers) {
+      const Address address = buffers_.at(buffer).address();
+      std::memcpy(&value.bytes.at(offset), &address, sizeof address);
+    }
+    return std::move(value.bytes);
+  }
+
+  DeviceInfo device_;
+  std::list<std::pair<Order, LoadedKernel>> loaded_;
+  std::vector<LoadedKernel*> kernels_;
+  std::deque<Memory> buffers_;
+  std::map<size_t, Memory> kept_;
+  std::vector<Bracket> brackets_;  ///< used again for each batch
+  size_t queued_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> open_executor(const DeviceInfo& device) {
+  return std::make_unique<CudaExecutor>(device);
+}
+
+}  // namespace toofast::cuda

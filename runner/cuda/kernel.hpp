@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "model/plan.hpp"
+#include "runner/cuda/driver.hpp"
+#include "runner/cuda/nvrtc.hpp"
+
+namespace toofast::cuda {
+
+/// A kernel on the current device. Its module is never unloaded.
+class LoadedKernel {
+ public:
+  struct Storage {
+    Address address = 0;
+    size_t bytes = 0;
+  };
+
+  /// The order names the kernel first, and then its variables.
+  explicit LoadedKernel(const Order& order);
+
+  /// Empty for a variable that the compiler did away with.
+  Storage variable(const std::string& name) const { return variables_.at(name); }
+
+  /// Does what a host must before such a launch. Throws a `DeviceFailure` that names the limit,
+  /// where the driver would only say that a value is invalid.
+  void prepare(const Launch& launch, const DeviceInfo& device);
+  /// `arguments` point to the parameters' values.
+  void launch(const Launch& launch, std::span<void*> arguments) const;
+
+ private:
+  uint64_t attribute(FunctionAttribute which) const;
+
+  Function function_ = nullptr;
+  std::map<std::string, Storage> variables_;
+  bool synchronizes_grid_ = false;
+  uint64_t granted_shared_bytes_ = 0;
+};
+
+}  // namespace toofast::cuda
