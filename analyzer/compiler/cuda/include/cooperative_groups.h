@@ -1,84 +1,195 @@
-// Blocks, and tiles of up to a warp, in terms of barriers and shuffles.
+// Blocks, and groups within a warp, in terms of barriers and shuffles.
 #pragma once
 #pragma clang system_header
 
+#include "toofast/functors.h"
 #include "toofast_cuda.h"
 
 namespace cooperative_groups {
 
-struct thread_block {
-  static TOOFAST_DEVICE void sync() { __syncthreads(); }
-  static TOOFAST_DEVICE unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
-  static TOOFAST_DEVICE unsigned num_threads() { return size(); }
-  static TOOFAST_DEVICE unsigned thread_rank() {
-    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+// A whole block, or some lanes of the caller's warp.
+class thread_group {
+ public:
+  TOOFAST_DEVICE explicit thread_group(unsigned lanes = 0) : lanes_(lanes) {}
+  TOOFAST_DEVICE void sync() const { lanes_ ? __syncwarp(lanes_) : __syncthreads(); }
+  TOOFAST_DEVICE unsigned size() const { return lanes_ ? __popc(lanes_) : __toofast::block_size(); }
+  TOOFAST_DEVICE unsigned num_threads() const { return size(); }
+  TOOFAST_DEVICE unsigned thread_rank() const {
+    return lanes_ ? __popc(lanes_ & ((1u << __toofast::lane()) - 1)) : __toofast::rank();
   }
+  TOOFAST_DEVICE unsigned lanes() const { return lanes_; }
+
+ private:
+  unsigned lanes_;
+};
+
+struct thread_block : thread_group {
+  static TOOFAST_DEVICE void sync() { __syncthreads(); }
+  static TOOFAST_DEVICE unsigned size() { return __toofast::block_size(); }
+  static TOOFAST_DEVICE unsigned num_threads() { return size(); }
+  static TOOFAST_DEVICE unsigned thread_rank() { return __toofast::rank(); }
   static TOOFAST_DEVICE dim3 group_index() { return blockIdx; }
   static TOOFAST_DEVICE dim3 group_dim() { return blockDim; }
+  static TOOFAST_DEVICE dim3 dim_threads() { return blockDim; }
   static TOOFAST_DEVICE dim3 thread_index() { return threadIdx; }
 };
 
 struct grid_group {
   // Left undefined: a kernel that waits for the whole grid gives `unknown`.
   static __device__ void sync();
-  static TOOFAST_DEVICE size_t size() {
-    return size_t(gridDim.x) * gridDim.y * gridDim.z * thread_block::size();
-  }
+  static TOOFAST_DEVICE bool is_valid() { return true; }
+  static TOOFAST_DEVICE size_t num_blocks() { return size_t(gridDim.x) * gridDim.y * gridDim.z; }
+  static TOOFAST_DEVICE size_t size() { return num_blocks() * thread_block::size(); }
   static TOOFAST_DEVICE size_t num_threads() { return size(); }
-  static TOOFAST_DEVICE size_t thread_rank() {
-    size_t block = (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-    return block * thread_block::size() + thread_block::thread_rank();
+  static TOOFAST_DEVICE size_t block_rank() {
+    return (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   }
+  static TOOFAST_DEVICE size_t thread_rank() {
+    return block_rank() * thread_block::size() + thread_block::thread_rank();
+  }
+  static TOOFAST_DEVICE dim3 block_index() { return blockIdx; }
+  static TOOFAST_DEVICE dim3 dim_blocks() { return gridDim; }
+  static TOOFAST_DEVICE dim3 group_dim() { return gridDim; }
 };
 
-template <unsigned Size>
-class thread_block_tile {
-  static_assert(Size <= warpSize, "toofast supports tiles of up to one warp");
-  static TOOFAST_DEVICE unsigned first_lane() {
-    return thread_block::thread_rank() % warpSize / Size * Size;
-  }
-  static TOOFAST_DEVICE unsigned mask() { return ~0u >> (warpSize - Size) << first_lane(); }
-
+class coalesced_group : public thread_group {
  public:
-  static TOOFAST_DEVICE void sync() { __syncwarp(mask()); }
+  TOOFAST_DEVICE explicit coalesced_group(unsigned lanes, unsigned place = 0, unsigned siblings = 1)
+      : thread_group(lanes), place_(place), siblings_(siblings) {}
+  TOOFAST_DEVICE void sync() const { __syncwarp(lanes()); }
+  TOOFAST_DEVICE unsigned meta_group_rank() const { return place_; }
+  TOOFAST_DEVICE unsigned meta_group_size() const { return siblings_; }
+
+  TOOFAST_DEVICE int any(int vote) const { return __any_sync(lanes(), vote); }
+  TOOFAST_DEVICE int all(int vote) const { return __all_sync(lanes(), vote); }
+  TOOFAST_DEVICE unsigned ballot(int vote) const { return as_ranks(__ballot_sync(lanes(), vote)); }
+  template <class T>
+  TOOFAST_DEVICE unsigned match_any(T x) const {
+    return as_ranks(__match_any_sync(lanes(), x));
+  }
+  template <class T>
+  TOOFAST_DEVICE unsigned match_all(T x, int& same) const {
+    return as_ranks(__match_all_sync(lanes(), x, &same));
+  }
+
+  template <class T>
+  TOOFAST_DEVICE T shfl(T x, unsigned rank) const {
+    return __toofast::from_lane(lanes(), x, __fns(lanes(), 0, rank % size() + 1));
+  }
+  template <class T>
+  TOOFAST_DEVICE T shfl_up(T x, unsigned by) const {
+    return from_rank(x, thread_rank() - by);
+  }
+  template <class T>
+  TOOFAST_DEVICE T shfl_down(T x, unsigned by) const {
+    return from_rank(x, thread_rank() + by);
+  }
+  template <class T>
+  TOOFAST_DEVICE T shfl_xor(T x, unsigned bits) const {
+    return from_rank(x, thread_rank() ^ bits);
+  }
+
+ private:
+  template <class T>
+  TOOFAST_DEVICE T from_rank(T x, unsigned rank) const {
+    return shfl(x, rank < size() ? rank : thread_rank());
+  }
+  TOOFAST_DEVICE unsigned as_ranks(unsigned votes) const {
+    unsigned ranks = 0;
+    for (; votes != 0; votes &= votes - 1) ranks |= 1u << __popc(lanes() & ((votes & -votes) - 1));
+    return ranks;
+  }
+
+  unsigned place_, siblings_;
+};
+
+template <unsigned Size, class Parent = void>
+struct thread_block_tile : coalesced_group {
+  TOOFAST_DEVICE thread_block_tile(unsigned place, unsigned siblings)
+      : coalesced_group(own_lanes(), place, siblings) {}
+  template <class Other>
+  TOOFAST_DEVICE thread_block_tile(const thread_block_tile<Size, Other>& tile)
+      : coalesced_group(tile) {}
   static TOOFAST_DEVICE constexpr unsigned size() { return Size; }
   static TOOFAST_DEVICE constexpr unsigned num_threads() { return Size; }
-  static TOOFAST_DEVICE unsigned thread_rank() { return thread_block::thread_rank() % Size; }
-  static TOOFAST_DEVICE unsigned meta_group_rank() { return thread_block::thread_rank() / Size; }
-  static TOOFAST_DEVICE unsigned meta_group_size() {
-    return (thread_block::size() + Size - 1) / Size;
-  }
-  static TOOFAST_DEVICE unsigned ballot(int vote) {
-    return __ballot_sync(mask(), vote) >> first_lane();
-  }
-  static TOOFAST_DEVICE int any(int vote) { return __any_sync(mask(), vote); }
-  static TOOFAST_DEVICE int all(int vote) { return __all_sync(mask(), vote); }
-  template <class T>
-  static TOOFAST_DEVICE T shfl(T x, int lane) {
-    return __shfl_sync(mask(), x, lane, Size);
-  }
-  template <class T>
-  static TOOFAST_DEVICE T shfl_up(T x, int by) {
-    return __shfl_up_sync(mask(), x, by, Size);
-  }
-  template <class T>
-  static TOOFAST_DEVICE T shfl_down(T x, int by) {
-    return __shfl_down_sync(mask(), x, by, Size);
-  }
-  template <class T>
-  static TOOFAST_DEVICE T shfl_xor(T x, int bits) {
-    return __shfl_xor_sync(mask(), x, bits, Size);
+  static TOOFAST_DEVICE unsigned thread_rank() { return __toofast::rank() % Size; }
+
+ private:
+  // Left undefined: such a tile gives `unknown`.
+  static __device__ unsigned of_several_warps();
+  static TOOFAST_DEVICE unsigned own_lanes() {
+    return Size <= warpSize ? __toofast::segment(Size) : of_several_warps();
   }
 };
 
-TOOFAST_DEVICE thread_block this_thread_block() { return {}; }
+TOOFAST_DEVICE thread_block this_thread_block() { return thread_block(); }
 TOOFAST_DEVICE grid_group this_grid() { return {}; }
-template <unsigned Size>
-TOOFAST_DEVICE thread_block_tile<Size> tiled_partition(thread_block) {
-  return {};
+TOOFAST_DEVICE thread_block_tile<1> this_thread() { return {0, 1}; }
+TOOFAST_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
+
+template <unsigned Size, class Parent>
+TOOFAST_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+  return {parent.thread_rank() / Size, (parent.size() + Size - 1) / Size};
 }
+TOOFAST_DEVICE coalesced_group tiled_partition(const thread_group& parent, unsigned size) {
+  const unsigned place = parent.thread_rank() / size;
+  unsigned lanes = parent.lanes() ? 0 : __toofast::segment(size);
+  for (unsigned left = parent.lanes(), rank = 0; left != 0; left &= left - 1, ++rank) {
+    if (rank / size == place) lanes |= left & -left;
+  }
+  return coalesced_group(lanes, place, (parent.size() + size - 1) / size);
+}
+template <class Label>
+TOOFAST_DEVICE coalesced_group labeled_partition(const coalesced_group& parent, Label label) {
+  return coalesced_group(__match_any_sync(parent.lanes(), label));
+}
+TOOFAST_DEVICE coalesced_group binary_partition(const coalesced_group& parent, bool side) {
+  return labeled_partition(parent, side);
+}
+
 template <class Group>
 TOOFAST_DEVICE void sync(const Group& group) {
+  group.sync();
+}
+
+template <class T>
+using plus = __toofast::Sum;
+template <class T>
+using less = __toofast::Min;
+template <class T>
+using greater = __toofast::Max;
+template <class>
+TOOFAST_FUNCTOR(bit_and, x& y)
+template <class>
+TOOFAST_FUNCTOR(bit_or, x | y)
+template <class>
+TOOFAST_FUNCTOR(bit_xor, x ^ y)
+
+template <class T, class Combine>
+TOOFAST_DEVICE T reduce(const coalesced_group& group, T value, Combine combine) {
+  return __toofast::reduce_lanes(group.lanes(), value, combine);
+}
+template <class T, class Combine = plus<T>>
+TOOFAST_DEVICE T inclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
+  return __toofast::scan_lanes(group.lanes(), value, combine);
+}
+template <class T, class Combine = plus<T>>
+TOOFAST_DEVICE T exclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
+  value = group.shfl_up(inclusive_scan(group, value, combine), 1);
+  return group.thread_rank() == 0 ? T() : value;
+}
+
+// The copy is made at once, shared out among the group.
+template <class Group, class T>
+TOOFAST_DEVICE void memcpy_async(const Group& group, T* to, const T* from, size_t bytes) {
+  for (size_t i = group.thread_rank(); i < bytes / sizeof(T); i += group.size()) to[i] = from[i];
+}
+template <class Group>
+TOOFAST_DEVICE void wait(const Group& group) {
+  group.sync();
+}
+template <unsigned Stages, class Group>
+TOOFAST_DEVICE void wait_prior(const Group& group) {
   group.sync();
 }
 

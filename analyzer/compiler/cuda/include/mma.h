@@ -1,6 +1,8 @@
 // Tensor-core operations, left undefined: a kernel that calls one gives `unknown`.
 #pragma once
+#pragma clang system_header
 
+#include "cuda_bf16.h"
 #include "cuda_fp16.h"
 
 namespace nvcuda::wmma {
@@ -10,6 +12,9 @@ struct matrix_b;
 struct accumulator;
 struct row_major;
 struct col_major;
+namespace precision {
+using tf32 = float;
+}
 enum layout_t { mem_row_major, mem_col_major };
 
 template <class Use, int M, int N, int K, class T, class Layout = void>
@@ -27,5 +32,6 @@ template <class F, class T>
 __device__ void store_matrix_sync(T*, const F&, unsigned stride, layout_t);
 template <class D, class A, class B, class C>
 __device__ void mma_sync(D&, const A&, const B&, const C&, bool saturate = false);
+__device__ float __float_to_tf32(float);
 
 }  // namespace nvcuda::wmma

@@ -1,67 +1,50 @@
-// Atomic functions. Each becomes an atomicrmw or a cmpxchg, and orders nothing else.
+// Atomic functions. Each is one access, and orders nothing else.
 #pragma once
 
-#include "qualifiers.h"
+#include "vectors.h"
 
-#define TOOFAST_ATOMIC(name, T, operation) \
-  TOOFAST_DEVICE T name(T* address, T value) { return operation(address, value, __ATOMIC_RELAXED); }
+// The tracer does not tell the scopes apart.
+#define TOOFAST_SCOPED(T, name, parameters, ...)            \
+  TOOFAST_DEVICE T name parameters { __VA_ARGS__; }         \
+  TOOFAST_DEVICE T name##_block parameters { __VA_ARGS__; } \
+  TOOFAST_DEVICE T name##_system parameters { __VA_ARGS__; }
+#define TOOFAST_UPDATE(T, name, ...) \
+  TOOFAST_SCOPED(T, name, (T * address, T value), return __VA_ARGS__)
+#define TOOFAST_ATOMIC(T, name, operation) \
+  TOOFAST_UPDATE(T, name, operation(address, value, __ATOMIC_RELAXED))
+#define TOOFAST_SWAP(T)                                            \
+  TOOFAST_SCOPED(T, atomicCAS, (T * address, T expected, T value), \
+                 return __sync_val_compare_and_swap(address, expected, value))
 
-#define TOOFAST_INTEGER_ATOMICS(T)                                                  \
-  TOOFAST_ATOMIC(atomicAdd, T, __atomic_fetch_add)                                  \
-  TOOFAST_ATOMIC(atomicSub, T, __atomic_fetch_sub)                                  \
-  TOOFAST_ATOMIC(atomicMin, T, __atomic_fetch_min)                                  \
-  TOOFAST_ATOMIC(atomicMax, T, __atomic_fetch_max)                                  \
-  TOOFAST_ATOMIC(atomicAnd, T, __atomic_fetch_and)                                  \
-  TOOFAST_ATOMIC(atomicOr, T, __atomic_fetch_or)                                    \
-  TOOFAST_ATOMIC(atomicXor, T, __atomic_fetch_xor)                                  \
-  TOOFAST_ATOMIC(atomicExch, T, __atomic_exchange_n)                                \
-  TOOFAST_DEVICE T atomicCAS(T* address, T expected, T value) {                     \
-    __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, \
-                                __ATOMIC_RELAXED);                                  \
-    return expected;                                                                \
-  }
+#define TOOFAST_INTEGER_ATOMICS(T)                   \
+  TOOFAST_ATOMIC(T, atomicAdd, __atomic_fetch_add)   \
+  TOOFAST_ATOMIC(T, atomicSub, __atomic_fetch_sub)   \
+  TOOFAST_ATOMIC(T, atomicMin, __atomic_fetch_min)   \
+  TOOFAST_ATOMIC(T, atomicMax, __atomic_fetch_max)   \
+  TOOFAST_ATOMIC(T, atomicAnd, __atomic_fetch_and)   \
+  TOOFAST_ATOMIC(T, atomicOr, __atomic_fetch_or)     \
+  TOOFAST_ATOMIC(T, atomicXor, __atomic_fetch_xor)   \
+  TOOFAST_ATOMIC(T, atomicExch, __atomic_exchange_n) \
+  TOOFAST_SWAP(T)
 TOOFAST_INTEGER_ATOMICS(int)
 TOOFAST_INTEGER_ATOMICS(unsigned)
-TOOFAST_INTEGER_ATOMICS(unsigned short)
-TOOFAST_INTEGER_ATOMICS(long long)
 TOOFAST_INTEGER_ATOMICS(unsigned long long)
-TOOFAST_ATOMIC(atomicAdd, float, __atomic_fetch_add)
-TOOFAST_ATOMIC(atomicAdd, double, __atomic_fetch_add)
-#undef TOOFAST_INTEGER_ATOMICS
-#undef TOOFAST_ATOMIC
+// Programs write the other atomics for these types themselves, so ours must not be in their way.
+TOOFAST_SWAP(unsigned short)
+TOOFAST_ATOMIC(long long, atomicMin, __atomic_fetch_min)
+TOOFAST_ATOMIC(long long, atomicMax, __atomic_fetch_max)
+TOOFAST_ATOMIC(long long, atomicAnd, __atomic_fetch_and)
+TOOFAST_ATOMIC(long long, atomicOr, __atomic_fetch_or)
+TOOFAST_ATOMIC(long long, atomicXor, __atomic_fetch_xor)
+TOOFAST_ATOMIC(float, atomicAdd, __atomic_fetch_add)
+TOOFAST_ATOMIC(double, atomicAdd, __atomic_fetch_add)
+TOOFAST_UPDATE(float, atomicExch,
+               __builtin_bit_cast(float, atomicExch((int*)address, __builtin_bit_cast(int, value))))
+TOOFAST_UPDATE(unsigned, atomicInc, __nvvm_atom_inc_gen_ui(address, value))
+TOOFAST_UPDATE(unsigned, atomicDec, __nvvm_atom_dec_gen_ui(address, value))
 
-TOOFAST_DEVICE float atomicExch(float* address, float value) {
-  return __builtin_bit_cast(float, atomicExch((int*)address, __builtin_bit_cast(int, value)));
-}
-
-// The loop starts from a guess, since a plain load of the counter would be a race.
-#define TOOFAST_WRAPPING_ATOMIC(name, next)                          \
-  TOOFAST_DEVICE unsigned name(unsigned* address, unsigned limit) {  \
-    for (unsigned old = 0, seen;; old = seen)                        \
-      if ((seen = atomicCAS(address, old, next)) == old) return old; \
-  }
-TOOFAST_WRAPPING_ATOMIC(atomicInc, old >= limit ? 0 : old + 1)
-TOOFAST_WRAPPING_ATOMIC(atomicDec, old == 0 || old > limit ? limit : old - 1)
-#undef TOOFAST_WRAPPING_ATOMIC
-
-#define TOOFAST_SCOPES(name)                           \
-  template <class... Ts>                               \
-  TOOFAST_DEVICE auto name##_block(Ts... arguments) {  \
-    return name(arguments...);                         \
-  }                                                    \
-  template <class... Ts>                               \
-  TOOFAST_DEVICE auto name##_system(Ts... arguments) { \
-    return name(arguments...);                         \
-  }
-TOOFAST_SCOPES(atomicAdd)
-TOOFAST_SCOPES(atomicSub)
-TOOFAST_SCOPES(atomicMin)
-TOOFAST_SCOPES(atomicMax)
-TOOFAST_SCOPES(atomicAnd)
-TOOFAST_SCOPES(atomicOr)
-TOOFAST_SCOPES(atomicXor)
-TOOFAST_SCOPES(atomicExch)
-TOOFAST_SCOPES(atomicCAS)
-TOOFAST_SCOPES(atomicInc)
-TOOFAST_SCOPES(atomicDec)
-#undef TOOFAST_SCOPES
+// CUDA promises atomicity for each element, not for the vector.
+#define TOOFAST_ADD_TO(member) atomicAdd(&address->member, value.member)
+TOOFAST_UPDATE(float2, atomicAdd, {TOOFAST_ADD_TO(x), TOOFAST_ADD_TO(y)})
+TOOFAST_UPDATE(float4, atomicAdd,
+               {TOOFAST_ADD_TO(x), TOOFAST_ADD_TO(y), TOOFAST_ADD_TO(z), TOOFAST_ADD_TO(w)})

@@ -30,6 +30,47 @@ TOOFAST_DEVICE unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff)
 __device__ unsigned long long __umul64hi(unsigned long long,
                                          unsigned long long) __asm__("_Z6mul_himm");
 __device__ long long __mul64hi(long long, long long) __asm__("_Z6mul_hill");
+TOOFAST_DEVICE int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
+TOOFAST_DEVICE int __double2loint(double x) { return __double_as_longlong(x); }
+TOOFAST_DEVICE double __hiloint2double(int high, int low) {
+  return __longlong_as_double((unsigned long)high << 32 | unsigned(low));
+}
+TOOFAST_DEVICE int __hadd(int x, int y) { return (long(x) + y) >> 1; }
+TOOFAST_DEVICE int __rhadd(int x, int y) { return (long(x) + y + 1) >> 1; }
+TOOFAST_DEVICE unsigned __uhadd(unsigned x, unsigned y) { return (long(x) + y) >> 1; }
+TOOFAST_DEVICE unsigned __urhadd(unsigned x, unsigned y) { return (long(x) + y + 1) >> 1; }
+TOOFAST_DEVICE unsigned __sad(int x, int y, unsigned z) {
+  return z + (x < y ? unsigned(y) - x : unsigned(x) - y);
+}
+TOOFAST_DEVICE unsigned __usad(unsigned x, unsigned y, unsigned z) {
+  return z + (x < y ? y - x : x - y);
+}
+
+#define TOOFAST_FUNNEL(name, result)                                                       \
+  TOOFAST_DEVICE unsigned __funnelshift_##name(unsigned low, unsigned high, unsigned by) { \
+    const unsigned long both = (unsigned long)high << 32 | low;                            \
+    return result;                                                                         \
+  }
+TOOFAST_FUNNEL(l, both << by % 32 >> 32)
+TOOFAST_FUNNEL(r, both >> by % 32)
+TOOFAST_FUNNEL(lc, both << (by < 32 ? by : 32) >> 32)
+TOOFAST_FUNNEL(rc, both >> (by < 32 ? by : 32))
+
+TOOFAST_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+  const unsigned long both = (unsigned long)high << 32 | low;
+  unsigned result = 0;
+  for (int i = 0; i < 4; ++i) result |= (both >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+  return result;
+}
+
+// The position of the nth set bit from `base`, downwards if n is negative, or ~0.
+TOOFAST_DEVICE unsigned __fns(unsigned mask, unsigned base, int n) {
+  if (n == 0) return mask >> base & 1 ? base : ~0u;
+  unsigned ahead = n > 0 ? mask >> base : __brev(mask) >> (31 - base);
+  for (int skipped = n > 0 ? n - 1 : -n - 1; skipped > 0; --skipped) ahead &= ahead - 1;
+  if (ahead == 0) return ~0u;
+  return n > 0 ? base + __builtin_ctz(ahead) : base - __builtin_ctz(ahead);
+}
 
 static TOOFAST_DEVICE int abs(int x) { return x < 0 ? -x : x; }
 static TOOFAST_DEVICE long abs(long x) { return x < 0 ? -x : x; }
@@ -51,3 +92,10 @@ TOOFAST_EITHER_SIGN(long)
 TOOFAST_EITHER_SIGN(long long)
 #undef TOOFAST_EITHER_SIGN
 #undef TOOFAST_MIN_MAX
+
+#define TOOFAST_NAMED_MIN_MAX(prefix, T)                         \
+  TOOFAST_ANYWHERE T prefix##min(T x, T y) { return min(x, y); } \
+  TOOFAST_ANYWHERE T prefix##max(T x, T y) { return max(x, y); }
+TOOFAST_NAMED_MIN_MAX(u, unsigned)
+TOOFAST_NAMED_MIN_MAX(ll, long long)
+TOOFAST_NAMED_MIN_MAX(ull, unsigned long long)

@@ -19,6 +19,7 @@ static TOOFAST_DEVICE void* memset(void* to, int value, size_t bytes) {
   return __builtin_memset(to, value, bytes);
 }
 TOOFAST_DEVICE void __trap() { __builtin_trap(); }
+TOOFAST_DEVICE void __brkpt() { __trap(); }
 
 // What the C library's assert macro calls.
 static TOOFAST_DEVICE void __assert_fail(const char*, const char*, unsigned, const char*) {

@@ -20,6 +20,7 @@
 #define TOOFAST_XYZ(T) (T x, T y, T z)
 #define TOOFAST_SCALE(T) (T x, int y)
 #define TOOFAST_EXPONENT(T) (T x, int* y)
+#define TOOFAST_QUOTIENT(T) (T x, T y, int* z)
 #define TOOFAST_WHOLE(T) (T x, T * y)
 #define TOOFAST_UNARY(name, length)                    \
   TOOFAST_MATH(name, length, TOOFAST_X, (x), "f", "d") \
@@ -78,17 +79,17 @@ TOOFAST_BINARY(remainder, 9)
 TOOFAST_MATH(fma, 3, TOOFAST_XYZ, (x, y, z), "fff", "ddd")
 TOOFAST_MATH(ldexp, 5, TOOFAST_SCALE, (x, y), "fi", "di")
 TOOFAST_MATH(frexp, 5, TOOFAST_EXPONENT, (x, y), "fPi", "dPi")
+TOOFAST_MATH(remquo, 6, TOOFAST_QUOTIENT, (x, y, z), "ffPi", "ddPi")
 TOOFAST_MATH(modf, 4, TOOFAST_WHOLE, (x, y), "fPf", "dPd")
 
-#define TOOFAST_OVERLOADS(T)                                                                       \
-  static TOOFAST_DEVICE T abs(T x) { return fabs(x); }                                             \
-  static TOOFAST_DEVICE T pow(T x, int y) { return pow(x, T(y)); }                                 \
-  static TOOFAST_DEVICE bool isnan(T x) { return x != x; }                                         \
-  static TOOFAST_DEVICE bool isinf(T x) { return fabs(x) == T(__builtin_inf()); }                  \
-  static TOOFAST_DEVICE bool isfinite(T x) { return fabs(x) < T(__builtin_inf()); }                \
-  static TOOFAST_DEVICE bool signbit(T x) { return copysign(T(1), x) < 0; }                        \
-  static TOOFAST_DEVICE void sincos(T x, T* sine, T* cosine) { *sine = sin(x), *cosine = cos(x); } \
-  TOOFAST_ANYWHERE T min(T x, T y) { return y < x || x != x ? y : x; }                             \
+#define TOOFAST_OVERLOADS(T)                                                        \
+  static TOOFAST_DEVICE T abs(T x) { return fabs(x); }                              \
+  static TOOFAST_DEVICE T pow(T x, int y) { return pow(x, T(y)); }                  \
+  static TOOFAST_DEVICE bool isnan(T x) { return x != x; }                          \
+  static TOOFAST_DEVICE bool isinf(T x) { return fabs(x) == T(__builtin_inf()); }   \
+  static TOOFAST_DEVICE bool isfinite(T x) { return fabs(x) < T(__builtin_inf()); } \
+  static TOOFAST_DEVICE bool signbit(T x) { return copysign(T(1), x) < 0; }         \
+  TOOFAST_ANYWHERE T min(T x, T y) { return y < x || x != x ? y : x; }              \
   TOOFAST_ANYWHERE T max(T x, T y) { return x < y || x != x ? y : x; }
 TOOFAST_OVERLOADS(float)
 TOOFAST_OVERLOADS(double)
@@ -116,33 +117,10 @@ static TOOFAST_DEVICE float __logf(float x) { return log(x); }
 static TOOFAST_DEVICE float __log2f(float x) { return log2(x); }
 static TOOFAST_DEVICE float __log10f(float x) { return log10(x); }
 static TOOFAST_DEVICE float __powf(float x, float y) { return pow(x, y); }
-static TOOFAST_DEVICE void sincosf(float x, float* sine, float* cosine) { sincos(x, sine, cosine); }
 static TOOFAST_DEVICE void __sincosf(float x, float* sine, float* cosine) {
-  sincos(x, sine, cosine);
+  *sine = sin(x), *cosine = cos(x);
 }
-static TOOFAST_DEVICE float nearbyintf(float x) { return rint(x); }
-static TOOFAST_DEVICE long lrintf(float x) { return rint(x); }
-static TOOFAST_DEVICE long lroundf(float x) { return round(x); }
+TOOFAST_DEVICE float __tanhf(float x) { return tanh(x); }
 TOOFAST_DEVICE float fdividef(float x, float y) { return x / y; }
 TOOFAST_DEVICE float __fdividef(float x, float y) { return x / y; }
-TOOFAST_DEVICE float __saturatef(float x) { return fmin(fmax(x, 0.0f), 1.0f); }
-TOOFAST_DEVICE float __frsqrt_rn(float x) { return rsqrt(x); }
-TOOFAST_DEVICE float __fmaf_rn(float x, float y, float z) { return fma(x, y, z); }
-TOOFAST_DEVICE double __fma_rn(double x, double y, double z) { return fma(x, y, z); }
-TOOFAST_DEVICE float __int2float_rn(int x) { return x; }
-TOOFAST_DEVICE float __uint2float_rn(unsigned x) { return x; }
-TOOFAST_DEVICE float __double2float_rn(double x) { return x; }
-
-#define TOOFAST_ROUNDED(T, letter)                                \
-  TOOFAST_DEVICE T __##letter##add_rn(T x, T y) { return x + y; } \
-  TOOFAST_DEVICE T __##letter##sub_rn(T x, T y) { return x - y; } \
-  TOOFAST_DEVICE T __##letter##mul_rn(T x, T y) { return x * y; } \
-  TOOFAST_DEVICE T __##letter##div_rn(T x, T y) { return x / y; } \
-  TOOFAST_DEVICE T __##letter##rcp_rn(T x) { return 1 / x; }      \
-  TOOFAST_DEVICE T __##letter##sqrt_rn(T x) { return sqrt(x); }   \
-  TOOFAST_DEVICE int __##T##2int_rn(T x) { return rint(x); }      \
-  TOOFAST_DEVICE int __##T##2int_rz(T x) { return trunc(x); }     \
-  TOOFAST_DEVICE int __##T##2int_rd(T x) { return floor(x); }     \
-  TOOFAST_DEVICE int __##T##2int_ru(T x) { return ceil(x); }
-TOOFAST_ROUNDED(float, f)
-TOOFAST_ROUNDED(double, d)
+TOOFAST_DEVICE float __saturatef(float x) { return x > 0 ? x < 1 ? x : 1 : 0; }

@@ -31,4 +31,12 @@ TOOFAST_STORE(__stwb)
 TOOFAST_STORE(__stwt)
 #undef TOOFAST_STORE
 
-__device__ size_t __cvta_generic_to_shared(const void* address);
+// Left undefined: a kernel that calls one gives `unknown`.
+#define TOOFAST_SPACE(space, Space)                                 \
+  __device__ size_t __cvta_generic_to_##space(const void* address); \
+  __device__ void* __cvta_##space##_to_generic(size_t address);     \
+  __device__ unsigned __is##Space(const void* address);
+TOOFAST_SPACE(global, Global)
+TOOFAST_SPACE(shared, Shared)
+TOOFAST_SPACE(constant, Constant)
+TOOFAST_SPACE(local, Local)

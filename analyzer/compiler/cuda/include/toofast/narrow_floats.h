@@ -1,85 +1,180 @@
-// What half and bfloat16 share. Both compute in float and round the result.
+// What half and bfloat16 share. `T` is the class, and `word` its name within the names of
+// conversions, as in __float2half. It has `native()` and `from_native`, for Clang's own type.
 #pragma once
 
 #include "../toofast_cuda.h"
 
-#define TOOFAST_NARROW_ARITHMETIC(T, op, name)                                           \
-  TOOFAST_ANYWHERE T operator op(T x, T y) { return float(x) op float(y); }              \
-  TOOFAST_ANYWHERE T##2 operator op(T##2 a, T##2 b) { return {a.x op b.x, a.y op b.y}; } \
-  TOOFAST_ANYWHERE T& operator op##=(T & x, T y) { return x = x op y; }                  \
-  TOOFAST_ANYWHERE T##2 & operator op##=(T##2 & a, T##2 b) { return a = a op b; }        \
-  TOOFAST_ANYWHERE T __h##name(T x, T y) { return x op y; }                              \
-  TOOFAST_ANYWHERE T##2 __h##name##2(T##2 a, T##2 b) { return a op b; }
+#define TOOFAST_NARROW_UNARY(T, name, pair_name, ...) \
+  TOOFAST_DEVICE T name(T x) { return __VA_ARGS__; }  \
+  TOOFAST_DEVICE T##2 pair_name(T##2 a) { return {name(a.x), name(a.y)}; }
+#define TOOFAST_NARROW_BINARY(T, Result, name, pair_name, ...)   \
+  TOOFAST_ANYWHERE Result name(T x, T y) { return __VA_ARGS__; } \
+  TOOFAST_ANYWHERE T##2 pair_name(T##2 a, T##2 b) { return {name(a.x, b.x), name(a.y, b.y)}; }
+#define TOOFAST_NARROW_TERNARY(T, name, pair_name, ...)        \
+  TOOFAST_DEVICE T name(T x, T y, T z) { return __VA_ARGS__; } \
+  TOOFAST_DEVICE T##2 pair_name(T##2 a, T##2 b, T##2 c) {      \
+    return {name(a.x, b.x, c.x), name(a.y, b.y, c.y)};         \
+  }
+#define TOOFAST_NARROW_MATH(T, name) \
+  TOOFAST_NARROW_UNARY(T, h##name, h2##name, __toofast_##name(float(x)))
 
-#define TOOFAST_NARROW_COMPARISON(T, op, name)                                 \
-  TOOFAST_ANYWHERE bool operator op(T x, T y) { return float(x) op float(y); } \
-  TOOFAST_ANYWHERE bool __h##name(T x, T y) { return x op y; }
+#define TOOFAST_NARROW_OPERATOR(T, op, name, pair_name)                                           \
+  TOOFAST_NARROW_BINARY(T, T, operator op, operator op, T::from_native(x.native() op y.native())) \
+  TOOFAST_NARROW_BINARY(T, T, name, pair_name, x op y)                                            \
+  TOOFAST_NARROW_BINARY(T, T, name##_rn, pair_name##_rn, x op y)                                  \
+  TOOFAST_NARROW_BINARY(T, T, name##_sat, pair_name##_sat, min(max(float(x op y), 0.0f), 1.0f))   \
+  TOOFAST_ANYWHERE T& operator op##=(T & x, T y) { return x = x op y; }                           \
+  TOOFAST_ANYWHERE T##2 & operator op##=(T##2 & a, T##2 b) { return a = a op b; }
 
-#define TOOFAST_NARROW_MATH(T, name)                       \
-  TOOFAST_DEVICE T h##name(T x) { return name(float(x)); } \
-  TOOFAST_DEVICE T##2 h2##name(T##2 a) { return {h##name(a.x), h##name(a.y)}; }
+#define TOOFAST_NARROW_STEP(T, op, step)                       \
+  TOOFAST_ANYWHERE T& operator op(T & x) { return x += step; } \
+  TOOFAST_ANYWHERE T operator op(T& x, int) {                  \
+    const T old = x;                                           \
+    return x = old + step, old;                                \
+  }
+
+#define TOOFAST_NARROW_TEST(T, name, ...)                                     \
+  TOOFAST_NARROW_BINARY(T, bool, __h##name, __h##name##2, __VA_ARGS__)        \
+  TOOFAST_ANYWHERE bool __hb##name##2(T##2 a, T##2 b) {                       \
+    return __h##name(a.x, b.x) && __h##name(a.y, b.y);                        \
+  }                                                                           \
+  TOOFAST_ANYWHERE unsigned __h##name##2_mask(T##2 a, T##2 b) {               \
+    return __h##name(a.x, b.x) * 0xffffu + __h##name(a.y, b.y) * 0xffff0000u; \
+  }
+// A name that ends in u is also true of NaN.
+#define TOOFAST_NARROW_COMPARISON(T, op, name, opposite)                  \
+  TOOFAST_NARROW_TEST(T, name, float(x) op float(y))                      \
+  TOOFAST_NARROW_TEST(T, opposite, !__h##name(x, y))                      \
+  TOOFAST_ANYWHERE bool operator op(T x, T y) { return __h##name(x, y); } \
+  TOOFAST_ANYWHERE bool operator op(T##2 a, T##2 b) { return __hb##name##2(a, b); }
+
+#define TOOFAST_NARROW_ARITHMETIC(T)                                                            \
+  TOOFAST_NARROW_OPERATOR(T, +, __hadd, __hadd2)                                                \
+  TOOFAST_NARROW_OPERATOR(T, -, __hsub, __hsub2)                                                \
+  TOOFAST_NARROW_OPERATOR(T, *, __hmul, __hmul2)                                                \
+  TOOFAST_NARROW_OPERATOR(T, /, __hdiv, __h2div)                                                \
+  TOOFAST_NARROW_STEP(T, ++, T(1))                                                              \
+  TOOFAST_NARROW_STEP(T, --, T(-1))                                                             \
+  TOOFAST_NARROW_COMPARISON(T, ==, eq, neu)                                                     \
+  TOOFAST_NARROW_COMPARISON(T, <, lt, geu)                                                      \
+  TOOFAST_NARROW_COMPARISON(T, <=, le, gtu)                                                     \
+  TOOFAST_NARROW_COMPARISON(T, >, gt, leu)                                                      \
+  TOOFAST_NARROW_COMPARISON(T, >=, ge, ltu)                                                     \
+  TOOFAST_NARROW_TEST(T, ne, x<y || x> y)                                                       \
+  TOOFAST_NARROW_TEST(T, equ, !__hne(x, y))                                                     \
+  TOOFAST_ANYWHERE bool operator!=(T x, T y) { return __hneu(x, y); }                           \
+  TOOFAST_ANYWHERE bool operator!=(T##2 a, T##2 b) { return __hbneu2(a, b); }                   \
+  TOOFAST_ANYWHERE bool __hisnan(T x) { return x != x; }                                        \
+  TOOFAST_ANYWHERE T##2 __hisnan2(T##2 a) { return __hneu2(a, a); }                             \
+  TOOFAST_DEVICE int __hisinf(T x) { return isinf(float(x)) ? float(x) < 0 ? -1 : 1 : 0; }      \
+  TOOFAST_NARROW_UNARY(T, operator+, operator+, x)                                              \
+  TOOFAST_NARROW_UNARY(T, operator-, operator-, -float(x))                                      \
+  TOOFAST_NARROW_UNARY(T, __hneg, __hneg2, -x)                                                  \
+  TOOFAST_NARROW_UNARY(T, __habs, __habs2, __builtin_fabsf(x))                                  \
+  TOOFAST_NARROW_UNARY(T, hrcp, h2rcp, T(1) / x)                                                \
+  TOOFAST_NARROW_UNARY(T, htanh_approx, h2tanh_approx, tanh(float(x)))                          \
+  TOOFAST_NARROW_BINARY(T, T, __hmin, __hmin2, min(float(x), float(y)))                         \
+  TOOFAST_NARROW_BINARY(T, T, __hmax, __hmax2, max(float(x), float(y)))                         \
+  TOOFAST_NARROW_BINARY(T, T, __hmin_nan, __hmin2_nan, float(x != x || x < y ? x : y))          \
+  TOOFAST_NARROW_BINARY(T, T, __hmax_nan, __hmax2_nan, float(x != x || x > y ? x : y))          \
+  TOOFAST_NARROW_TERNARY(T, __hfma, __hfma2,                                                    \
+                         T::from_native(T::fused(x.native(), y.native(), z.native())))          \
+  TOOFAST_NARROW_TERNARY(T, __hfma_sat, __hfma2_sat, __saturatef(__hfma(x, y, z)))              \
+  TOOFAST_NARROW_TERNARY(T, __hfma_relu, __hfma2_relu, __hmax_nan(__hfma(x, y, z), T(0)))       \
+  TOOFAST_DEVICE T##2 __hcmadd(T##2 a, T##2 b, T##2 c) {                                        \
+    return {__hfma(-a.y, b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))}; \
+  }                                                                                             \
+  TOOFAST_NARROW_MATH(T, ceil)                                                                  \
+  TOOFAST_NARROW_MATH(T, cos)                                                                   \
+  TOOFAST_NARROW_MATH(T, exp)                                                                   \
+  TOOFAST_NARROW_MATH(T, exp10)                                                                 \
+  TOOFAST_NARROW_MATH(T, exp2)                                                                  \
+  TOOFAST_NARROW_MATH(T, floor)                                                                 \
+  TOOFAST_NARROW_MATH(T, log)                                                                   \
+  TOOFAST_NARROW_MATH(T, log10)                                                                 \
+  TOOFAST_NARROW_MATH(T, log2)                                                                  \
+  TOOFAST_NARROW_MATH(T, rint)                                                                  \
+  TOOFAST_NARROW_MATH(T, rsqrt)                                                                 \
+  TOOFAST_NARROW_MATH(T, sin)                                                                   \
+  TOOFAST_NARROW_MATH(T, sqrt)                                                                  \
+  TOOFAST_NARROW_MATH(T, tanh)                                                                  \
+  TOOFAST_NARROW_MATH(T, trunc)
+
+#define TOOFAST_NARROW_CAST(T, word, Bits, bits_word)                                          \
+  TOOFAST_ANYWHERE Bits __##word##_as_##bits_word(T x) { return __builtin_bit_cast(Bits, x); } \
+  TOOFAST_ANYWHERE T __##bits_word##_as_##word(Bits x) { return __builtin_bit_cast(T, x); }
+
+#define TOOFAST_NARROW_CONVERSIONS(T, word)                                                     \
+  TOOFAST_NARROW_CAST(T, word, short, short)                                                    \
+  TOOFAST_NARROW_CAST(T, word, unsigned short, ushort)                                          \
+  namespace __toofast {                                                                         \
+  template <class Error>                                                                        \
+  TOOFAST_DEVICE T ru(T x, Error error) {                                                       \
+    return error > 0 ? __short_as_##word(__##word##_as_short(x) + (signbit(float(x)) ? -1 : 1)) \
+                     : x;                                                                       \
+  }                                                                                             \
+  template <class Error>                                                                        \
+  TOOFAST_DEVICE T rd(T x, Error error) {                                                       \
+    return -ru(-x, -error);                                                                     \
+  }                                                                                             \
+  template <class Error>                                                                        \
+  TOOFAST_DEVICE T rz(T x, Error error) {                                                       \
+    return float(x) < 0 ? ru(x, error) : rd(x, error);                                          \
+  }                                                                                             \
+  }                                                                                             \
+  TOOFAST_FROM(T, __float2##word, float)                                                        \
+  TOOFAST_INTEGERS(T, word, float)                                                              \
+  TOOFAST_INTEGER(T, word, float, short, short)                                                 \
+  TOOFAST_INTEGER(T, word, float, unsigned short, ushort)                                       \
+  TOOFAST_ANYWHERE signed char __##word##2char_rz(T x) { return max(min(int(x), 127), -128); }  \
+  TOOFAST_ANYWHERE unsigned char __##word##2uchar_rz(T x) { return max(min(int(x), 255), 0); }  \
+  TOOFAST_ANYWHERE T __float2##word(float x) { return x; }                                      \
+  TOOFAST_ANYWHERE T __double2##word(double x) { return x; }                                    \
+  TOOFAST_ANYWHERE float __##word##2float(T x) { return x; }                                    \
+  TOOFAST_ANYWHERE T##2 make_##word##2(T x, T y) { return {x, y}; }                             \
+  TOOFAST_ANYWHERE T##2 __halves2##word##2(T x, T y) { return {x, y}; }                         \
+  TOOFAST_ANYWHERE T##2 __##word##2##word##2(T x) { return {x, x}; }                            \
+  TOOFAST_ANYWHERE T##2 __float2##word##2_rn(float x) { return {x, x}; }                        \
+  TOOFAST_ANYWHERE T##2 __floats2##word##2_rn(float x, float y) { return {x, y}; }              \
+  TOOFAST_ANYWHERE T##2 __float22##word##2_rn(float2 a) { return {a.x, a.y}; }                  \
+  TOOFAST_ANYWHERE float2 __##word##22float2(T##2 a) { return {a.x, a.y}; }                     \
+  TOOFAST_ANYWHERE T##2 __lowhigh2highlow(T##2 a) { return {a.y, a.x}; }                        \
+  TOOFAST_NARROW_SIDE(T, word, low, x)                                                          \
+  TOOFAST_NARROW_SIDE(T, word, high, y)
+#define TOOFAST_NARROW_SIDE(T, word, side, member)                                    \
+  TOOFAST_ANYWHERE T __##side##2##word(T##2 a) { return a.member; }                   \
+  TOOFAST_ANYWHERE float __##side##2float(T##2 a) { return a.member; }                \
+  TOOFAST_ANYWHERE T##2 __##side##2##word##2(T##2 a) { return {a.member, a.member}; } \
+  TOOFAST_ANYWHERE T##2 __##side##s2##word##2(T##2 a, T##2 b) { return {a.member, b.member}; }
 
 #define TOOFAST_NARROW_SHUFFLE(T, name) \
   TOOFAST_SHUFFLE_AS(T, short, name)    \
   TOOFAST_SHUFFLE_AS(T##2, int, name)
 
-// `word` is the type's name within the names of conversions, as in __float2half.
-#define TOOFAST_NARROW_FLOAT(T, word)                                                          \
+// The members that differ only in their types.
+#define TOOFAST_NARROW_MEMBERS(T, Native)                                                  \
+  T() = default;                                                                           \
+  TOOFAST_ANYWHERE T(T##_raw raw) : T(__builtin_bit_cast(T, raw)) {}                       \
+  TOOFAST_ANYWHERE operator T##_raw() const { return __builtin_bit_cast(T##_raw, *this); } \
+  TOOFAST_ANYWHERE Native native() const { return __builtin_bit_cast(Native, *this); }     \
+  static TOOFAST_ANYWHERE T from_native(Native x) { return __builtin_bit_cast(T, x); }
+
+#define TOOFAST_NARROW_FLOAT(T, word, Native)                                                  \
+  struct __align__(4) T##2_raw { unsigned short x, y; };                                       \
   struct __align__(4) T##2 {                                                                   \
     T x, y;                                                                                    \
     T##2() = default;                                                                          \
     TOOFAST_ANYWHERE T##2(T x, T y) : x(x), y(y) {}                                            \
+    TOOFAST_ANYWHERE T##2(T##2_raw raw) : T##2(__builtin_bit_cast(T##2, raw)) {}               \
+    TOOFAST_ANYWHERE operator T##2_raw() const { return __builtin_bit_cast(T##2_raw, *this); } \
   };                                                                                           \
-  TOOFAST_ANYWHERE T __float2##word(float x) { return x; }                                     \
-  TOOFAST_ANYWHERE T __float2##word##_rn(float x) { return x; }                                \
-  TOOFAST_ANYWHERE T __double2##word(double x) { return x; }                                   \
-  TOOFAST_ANYWHERE T __int2##word##_rn(int x) { return x; }                                    \
-  TOOFAST_ANYWHERE float __##word##2float(T x) { return x; }                                   \
-  TOOFAST_ANYWHERE T##2 make_##word##2(T x, T y) { return {x, y}; }                            \
-  TOOFAST_ANYWHERE T##2 __halves2##word##2(T x, T y) { return {x, y}; }                        \
-  TOOFAST_ANYWHERE T##2 __##word##2##word##2(T x) { return {x, x}; }                           \
-  TOOFAST_ANYWHERE T##2 __float2##word##2_rn(float x) { return {x, x}; }                       \
-  TOOFAST_ANYWHERE T##2 __floats2##word##2_rn(float x, float y) { return {x, y}; }             \
-  TOOFAST_ANYWHERE T##2 __float22##word##2_rn(float2 a) { return {a.x, a.y}; }                 \
-  TOOFAST_ANYWHERE float2 __##word##22float2(T##2 a) { return {a.x, a.y}; }                    \
-  TOOFAST_ANYWHERE T __low2##word(T##2 a) { return a.x; }                                      \
-  TOOFAST_ANYWHERE T __high2##word(T##2 a) { return a.y; }                                     \
-  TOOFAST_ANYWHERE float __low2float(T##2 a) { return a.x; }                                   \
-  TOOFAST_ANYWHERE float __high2float(T##2 a) { return a.y; }                                  \
-  TOOFAST_ANYWHERE unsigned short __##word##_as_ushort(T x) {                                  \
-    return __builtin_bit_cast(unsigned short, x);                                              \
-  }                                                                                            \
-  TOOFAST_ANYWHERE T __ushort_as_##word(unsigned short x) { return __builtin_bit_cast(T, x); } \
-  TOOFAST_NARROW_ARITHMETIC(T, +, add)                                                         \
-  TOOFAST_NARROW_ARITHMETIC(T, -, sub)                                                         \
-  TOOFAST_NARROW_ARITHMETIC(T, *, mul)                                                         \
-  TOOFAST_NARROW_ARITHMETIC(T, /, div)                                                         \
-  TOOFAST_NARROW_COMPARISON(T, ==, eq)                                                         \
-  TOOFAST_NARROW_COMPARISON(T, !=, neu)                                                        \
-  TOOFAST_NARROW_COMPARISON(T, <, lt)                                                          \
-  TOOFAST_NARROW_COMPARISON(T, <=, le)                                                         \
-  TOOFAST_NARROW_COMPARISON(T, >, gt)                                                          \
-  TOOFAST_NARROW_COMPARISON(T, >=, ge)                                                         \
-  TOOFAST_ANYWHERE bool __hne(T x, T y) { return x < y || x > y; }                             \
-  TOOFAST_ANYWHERE T operator-(T x) { return -float(x); }                                      \
-  TOOFAST_ANYWHERE T##2 operator-(T##2 a) { return {-a.x, -a.y}; }                             \
-  TOOFAST_ANYWHERE T __hneg(T x) { return -x; }                                                \
-  TOOFAST_DEVICE T __habs(T x) { return fabs(float(x)); }                                      \
-  TOOFAST_DEVICE T __hmin(T x, T y) { return min(float(x), float(y)); }                        \
-  TOOFAST_DEVICE T __hmax(T x, T y) { return max(float(x), float(y)); }                        \
-  TOOFAST_DEVICE T __hfma(T x, T y, T z) { return fma(float(x), float(y), float(z)); }         \
-  TOOFAST_DEVICE T##2 __hmin2(T##2 a, T##2 b) { return {__hmin(a.x, b.x), __hmin(a.y, b.y)}; } \
-  TOOFAST_DEVICE T##2 __hmax2(T##2 a, T##2 b) { return {__hmax(a.x, b.x), __hmax(a.y, b.y)}; } \
-  TOOFAST_DEVICE T##2 __hfma2(T##2 a, T##2 b, T##2 c) {                                        \
-    return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};                                     \
-  }                                                                                            \
-  TOOFAST_NARROW_MATH(T, cos)                                                                  \
-  TOOFAST_NARROW_MATH(T, exp)                                                                  \
-  TOOFAST_NARROW_MATH(T, log)                                                                  \
-  TOOFAST_NARROW_MATH(T, rsqrt)                                                                \
-  TOOFAST_NARROW_MATH(T, sin)                                                                  \
-  TOOFAST_NARROW_MATH(T, sqrt)                                                                 \
+  TOOFAST_NARROW_ARITHMETIC(T)                                                                 \
+  TOOFAST_NARROW_CONVERSIONS(T, word)                                                          \
   TOOFAST_NARROW_SHUFFLE(T, __shfl_sync)                                                       \
   TOOFAST_NARROW_SHUFFLE(T, __shfl_up_sync)                                                    \
   TOOFAST_NARROW_SHUFFLE(T, __shfl_down_sync)                                                  \
-  TOOFAST_NARROW_SHUFFLE(T, __shfl_xor_sync)
+  TOOFAST_NARROW_SHUFFLE(T, __shfl_xor_sync)                                                   \
+  TOOFAST_UPDATE(                                                                              \
+      T, atomicAdd,                                                                            \
+      T::from_native(__atomic_fetch_add((Native*)address, value.native(), __ATOMIC_RELAXED)))  \
+  TOOFAST_UPDATE(T##2, atomicAdd, {TOOFAST_ADD_TO(x), TOOFAST_ADD_TO(y)})

@@ -73,17 +73,36 @@ cudaError_t cudaDestroyTextureObject(cudaTextureObject_t);
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t*, const cudaResourceDesc*);
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t);
 
-template <class T>
-__device__ T tex1Dfetch(cudaTextureObject_t, int x);
-template <class T>
-__device__ T tex1D(cudaTextureObject_t, float x);
-template <class T>
-__device__ T tex2D(cudaTextureObject_t, float x, float y);
-template <class T>
-__device__ T tex3D(cudaTextureObject_t, float x, float y, float z);
-template <class T>
-__device__ T surf2Dread(cudaSurfaceObject_t, int x, int y);
-template <class T>
-__device__ void surf2Dread(T* value, cudaSurfaceObject_t, int x, int y);
-template <class T>
-__device__ void surf2Dwrite(T value, cudaSurfaceObject_t, int x, int y);
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
+enum { cudaTextureType1D = 1, cudaTextureType2D, cudaTextureType3D };
+
+// A texture reference, as before CUDA 12.
+template <class T, int Dimensions = 1, cudaTextureReadMode = cudaReadModeElementType>
+struct __attribute__((device_builtin_texture_type)) texture {
+  int normalized;
+  cudaTextureFilterMode filterMode;
+  cudaTextureAddressMode addressMode[3];
+  cudaChannelFormatDesc channelDesc;
+};
+
+#define TOOFAST_FETCH(name)                                                    \
+  template <class T, class... Place>                                           \
+  __device__ T name(cudaTextureObject_t, Place...);                            \
+  template <class T, class... Place>                                           \
+  __device__ void name(T* value, cudaTextureObject_t, Place...);               \
+  template <class T, int Dimensions, cudaTextureReadMode Mode, class... Place> \
+  __device__ T name(texture<T, Dimensions, Mode>, Place...);
+#define TOOFAST_SHAPE(shape)                                              \
+  TOOFAST_FETCH(tex##shape)                                               \
+  TOOFAST_FETCH(tex##shape##Lod) TOOFAST_FETCH(tex##shape##Grad)          \
+      TOOFAST_FETCH(surf##shape##read) template <class T, class... Place> \
+      __device__ void surf##shape##write(T value, cudaSurfaceObject_t, Place...);
+TOOFAST_FETCH(tex1Dfetch)
+TOOFAST_FETCH(tex2Dgather)
+TOOFAST_SHAPE(1D)
+TOOFAST_SHAPE(2D)
+TOOFAST_SHAPE(3D)
+TOOFAST_SHAPE(1DLayered)
+TOOFAST_SHAPE(2DLayered)
+TOOFAST_SHAPE(Cubemap)
+TOOFAST_SHAPE(CubemapLayered)

@@ -1,0 +1,115 @@
+// libcu++'s atomics. One that releases to other blocks is a fence and a relaxed one.
+#pragma once
+#pragma clang system_header
+
+#include "../toofast_cuda.h"
+#include "libcudacxx.h"
+
+namespace cuda {
+namespace std {
+enum memory_order {
+  memory_order_relaxed,
+  memory_order_consume,
+  memory_order_acquire,
+  memory_order_release,
+  memory_order_acq_rel,
+  memory_order_seq_cst
+};
+}
+using std::memory_order;
+using std::memory_order_acq_rel;
+using std::memory_order_acquire;
+using std::memory_order_consume;
+using std::memory_order_relaxed;
+using std::memory_order_release;
+using std::memory_order_seq_cst;
+enum thread_scope {
+  thread_scope_system,
+  thread_scope_device,
+  thread_scope_block,
+  thread_scope_thread
+};
+
+TOOFAST_DEVICE void atomic_thread_fence(memory_order order,
+                                        thread_scope scope = thread_scope_system) {
+  if (order >= memory_order_release && scope <= thread_scope_device) __threadfence();
+}
+
+#define TOOFAST_FETCH_AND(name)                                                         \
+  TOOFAST_DEVICE T fetch_##name(T x, memory_order order = memory_order_seq_cst) const { \
+    return __atomic_fetch_##name(released(order), x, __ATOMIC_RELAXED);                 \
+  }
+#define TOOFAST_ASSIGN(name, op) \
+  TOOFAST_FETCH_AND(name)        \
+  TOOFAST_DEVICE T operator op##=(T x) const { return fetch_##name(x) op x; }
+
+// `Storage` is the value or a reference to it.
+template <class T, thread_scope Scope, class Storage>
+class __atomic {
+ public:
+  __atomic() = default;
+  TOOFAST_ANYWHERE constexpr __atomic(Storage value) : value_(value) {}
+
+  TOOFAST_DEVICE T load(memory_order = memory_order_seq_cst) const {
+    T seen;
+    __atomic_load(&value_, &seen, __ATOMIC_RELAXED);
+    return seen;
+  }
+  TOOFAST_DEVICE void store(T x, memory_order order = memory_order_seq_cst) const {
+    __atomic_store(released(order), &x, __ATOMIC_RELAXED);
+  }
+  TOOFAST_DEVICE T exchange(T x, memory_order order = memory_order_seq_cst) const {
+    __atomic_exchange(released(order), &x, &x, __ATOMIC_RELAXED);
+    return x;
+  }
+  TOOFAST_DEVICE bool compare_exchange_strong(T& expected, T x,
+                                              memory_order order = memory_order_seq_cst,
+                                              memory_order = {}) const {
+    return __atomic_compare_exchange(released(order), &expected, &x, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED);
+  }
+  template <class... Orders>
+  TOOFAST_DEVICE bool compare_exchange_weak(T& expected, T x, Orders... orders) const {
+    return compare_exchange_strong(expected, x, orders...);
+  }
+  TOOFAST_DEVICE void wait(T old, memory_order = memory_order_seq_cst) const {
+    while (load() == old) {
+    }
+  }
+  TOOFAST_DEVICE void notify_one() const {}
+  TOOFAST_DEVICE void notify_all() const {}
+
+  TOOFAST_FETCH_AND(min)
+  TOOFAST_FETCH_AND(max)
+  TOOFAST_ASSIGN(add, +)
+  TOOFAST_ASSIGN(sub, -)
+  TOOFAST_ASSIGN(and, &)
+  TOOFAST_ASSIGN(or, |)
+  TOOFAST_ASSIGN(xor, ^)
+  TOOFAST_DEVICE operator T() const { return load(); }
+  TOOFAST_DEVICE T operator=(T x) const { return store(x), x; }
+  TOOFAST_DEVICE T operator++() const { return *this += 1; }
+  TOOFAST_DEVICE T operator--() const { return *this -= 1; }
+  TOOFAST_DEVICE T operator++(int) const { return fetch_add(1); }
+  TOOFAST_DEVICE T operator--(int) const { return fetch_sub(1); }
+
+ private:
+  TOOFAST_DEVICE T* released(memory_order order) const {
+    atomic_thread_fence(order, Scope);
+    return const_cast<T*>(&value_);
+  }
+
+  Storage value_;
+};
+
+template <class T, thread_scope Scope = thread_scope_system>
+using atomic = __atomic<T, Scope, T>;
+template <class T, thread_scope Scope = thread_scope_system>
+using atomic_ref = __atomic<T, Scope, T&>;
+
+namespace std {
+using cuda::atomic;
+using cuda::atomic_ref;
+using cuda::atomic_thread_fence;
+}  // namespace std
+}  // namespace cuda
