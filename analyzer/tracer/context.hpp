@@ -27,6 +27,7 @@ struct Item {
   uint32_t fence_flags;  ///< of the barrier at which it stopped
   uint32_t lanes;        ///< of its warp, that it waits for
   uint32_t offer;
+  uint64_t joins;  ///< each `Stop::join` that it has come to
   std::byte* frame;
   std::byte* private_memory;
 };
@@ -63,6 +64,7 @@ struct Context {
   uint64_t* block_runs = nullptr;
   // The last meeting of lanes, or of a whole group.
   uint32_t lane = 0;
+  uint32_t lanes = 0;
   uint32_t offers[kWaveSize] = {};
   uint32_t barrier_votes = 0;
 

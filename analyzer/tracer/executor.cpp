@@ -39,12 +39,14 @@ std::byte* toofast_anywhere(Context* context, uint32_t access, uint64_t pointer)
 void toofast_allocate_frames(Context* context, uint64_t bytes) {
   context->executor->allocate_frames(bytes);
 }
+void toofast_fence(Context* context) { context->executor->fence(); }
 }
 
 HookLibrary Executor::hooks() {
   return {data_file("inline_hooks.bc"),
           {{"toofast_slow_access", reinterpret_cast<void*>(&toofast_slow_access)},
            {"toofast_anywhere", reinterpret_cast<void*>(&toofast_anywhere)},
+           {"toofast_fence", reinterpret_cast<void*>(&toofast_fence)},
            {"toofast_allocate_frames", reinterpret_cast<void*>(&toofast_allocate_frames)}}};
 }
 
@@ -113,6 +115,16 @@ void Executor::allocate_frames(uint64_t bytes) {
   for (Item& item : group_->items) item.frame = std::exchange(frame, frame + bytes);
 }
 
+void Executor::fence() {
+  if (inspector_ != nullptr) inspector_->detector().pass_fence(actor());
+}
+
+/// A private array may live in registers, which have no alignment.
+bool Executor::is_misaligned(const Route& route, uint64_t offset) const {
+  return (offset & (map_.accesses[route.access].alignment - 1)) != 0 && launch_.copy == Copy::Raw &&
+         map_.regions[route.region].space != Space::Private;
+}
+
 std::byte* Executor::access_anywhere(uint32_t access_number, uint64_t pointer) noexcept {
   const Access& made = map_.accesses[access_number];
   const uint64_t region = pointer >> kRegionShift;
@@ -127,6 +139,10 @@ std::byte* Executor::access(uint32_t route_number, uint64_t offset) noexcept {
   const BoundRegion& region = launch_.regions[route.region];
   try {
     if (inspector_ != nullptr) inspector_->settle();
+    if (is_misaligned(route, offset)) {
+      if (region.buffer != nullptr) ++ports_[route_number].accesses;
+      return stray_access(route, offset);
+    }
     if (region.buffer != nullptr) return access_buffer(route_number, offset);
     if (!fits(offset, map_.accesses[route.access].bytes, region.bytes))
       return stray_access(route, offset);
@@ -141,7 +157,9 @@ std::byte* Executor::access(uint32_t route_number, uint64_t offset) noexcept {
 
 /// A bad access reads zeros and writes nowhere.
 std::byte* Executor::stray_access(const Route& route, uint64_t offset) {
-  if (inspector_ != nullptr) {
+  if (inspector_ != nullptr && is_misaligned(route, offset)) {
+    inspector_->misaligned(item_number(), route, static_cast<int64_t>(offset));
+  } else if (inspector_ != nullptr) {
     inspector_->out_of_bounds(item_number(), route, static_cast<int64_t>(offset));
   } else if (launch_.copy == Copy::Raw) {
     context_.doubt = 1;
@@ -194,8 +212,7 @@ std::byte* Executor::access_buffer(uint32_t route_number, uint64_t offset) {
   const bool logged =
       logging_ && bound.counted && log_address(logs_[route_number], item_number(), offset);
   if (const Shadow* shadow = shadows_[route.region]) {
-    inspector_->inspect({static_cast<uint32_t>(item_number()), &group_->clock}, route, *shadow,
-                        port.data, offset);
+    inspector_->inspect(actor(), route, *shadow, port.data, offset);
   } else if (!logged) {
     open_port(route_number, valid_bytes);
   }
@@ -213,8 +230,7 @@ std::byte* Executor::access_local(uint32_t route_number, uint64_t offset) {
   port.shadow = group_->cells[route.region].data();
 
   if (inspector_ != nullptr) {
-    inspector_->inspect({static_cast<uint32_t>(item_number()), &group_->clock}, route,
-                        *group_->shadows[route.region], port.data, offset);
+    inspector_->inspect(actor(), route, *group_->shadows[route.region], port.data, offset);
   } else {
     open_port(route_number, launch_.regions[route.region].bytes);
   }

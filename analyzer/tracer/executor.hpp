@@ -39,6 +39,7 @@ class alignas(kLargestAlignment) Executor {
   std::byte* access(uint32_t route, uint64_t offset) noexcept;
   std::byte* access_anywhere(uint32_t access, uint64_t pointer) noexcept;
   void allocate_frames(uint64_t bytes);
+  void fence();
 
   const std::exception_ptr& failure() const { return failure_; }
   const std::vector<Port>& ports() const { return ports_; }
@@ -48,6 +49,8 @@ class alignas(kLargestAlignment) Executor {
 
  private:
   uint64_t item_number() const;
+  Actor actor() const { return {static_cast<uint32_t>(item_number()), &group_->clock}; }
+  bool is_misaligned(const Route& route, uint64_t offset) const;
   std::byte* access_buffer(uint32_t route, uint64_t offset);
   std::byte* access_local(uint32_t route, uint64_t offset);
   std::byte* stray_access(const Route& route, uint64_t offset);

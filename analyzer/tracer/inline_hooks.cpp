@@ -6,17 +6,17 @@ namespace toofast {
 extern "C" {
 
 std::byte* toofast_global(Context* context, uint32_t route, uint64_t offset, uint32_t granules,
-                          uint32_t shift, Watch watch) {
+                          uint32_t shift, uint32_t alignment, Watch watch) {
   Port& port = context->ports[route];
-  if (offset >= port.limit) [[unlikely]]
+  if (offset >= port.limit || (offset & (alignment - 1)) != 0) [[unlikely]]
     return toofast_slow_access(context, route, offset);
   return pass_global(*context, port, offset, granules, shift, watch);
 }
 
 std::byte* toofast_local(Context* context, uint32_t route, uint64_t offset, uint32_t granules,
-                         uint32_t shift, Watch watch) {
+                         uint32_t shift, uint32_t alignment, Watch watch) {
   Port& port = context->ports[route];
-  if (offset >= port.limit) [[unlikely]]
+  if (offset >= port.limit || (offset & (alignment - 1)) != 0) [[unlikely]]
     return toofast_slow_access(context, route, offset);
   return pass_local(*context, port, offset, granules, shift, watch);
 }
@@ -84,7 +84,16 @@ uint32_t toofast_ballot(Context* context) {
   return ballot;
 }
 
+uint32_t toofast_match(Context* context) {
+  uint32_t same = 0;
+  for (uint32_t lane = 0; lane < kWaveSize; ++lane)
+    same |= (context->offers[lane] == context->offers[context->lane] ? 1U : 0U) << lane;
+  return same & context->lanes;
+}
+
 uint32_t toofast_barrier_votes(Context* context) { return context->barrier_votes; }
+
+void toofast_join(Context* context, uint64_t join) { context->item->joins |= join; }
 
 uint32_t toofast_halted(Context* context) {
   return __atomic_load_n(&context->halt, __ATOMIC_RELAXED);

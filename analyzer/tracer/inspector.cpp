@@ -8,7 +8,7 @@ namespace toofast {
 Inspector::Inspector(const BoundLaunch& launch)
     : launch_(launch),
       map_(launch.kernel.map),
-      detector_(map_.accesses, launch.sample.size(), launch.range.group_size()) {
+      detector_(map_.accesses, launch.sample.size(), launch.range.group_size(), map_.is_cuda) {
   // Two parameters may name one buffer, and then share its shadow.
   std::map<const HostBuffer*, uint32_t> shifts;
   for (size_t i = 0; i < map_.regions.size(); ++i) {
@@ -60,7 +60,8 @@ Witness Inspector::at_access(uint32_t item, uint32_t access) const {
 Witness Inspector::at_stop(uint32_t item, uint32_t stop) const {
   using enum Witness::Action;
   const Stop& reached = map_.stops[stop];
-  if (reached.kind == Stop::Kind::End) return witness(item, Return, {});
+  if (reached.kind == Stop::Kind::End || reached.kind == Stop::Kind::Trap)
+    return witness(item, Return, reached.where);
   return witness(
       item,
       reached.kind == Stop::Kind::Spin || reached.kind == Stop::Kind::Endless ? Loop : Barrier,
@@ -89,6 +90,7 @@ void Inspector::record_race(Fault::Kind kind, uint32_t item, const Route& route,
     Fault fault = memory_fault(kind, item, route, static_cast<int64_t>(conflict.offset));
     fault.other = at_access(conflict.earlier.item, conflict.earlier.access);
     fault.fence_flag_missing = conflict.fence_flag_missing;
+    if (conflict.fence_missing) fault.detail = Fault::Detail::FenceMissing;
     return fault;
   });
 }
@@ -137,19 +139,37 @@ void Inspector::out_of_bounds(uint32_t item, const Route& route, int64_t offset)
     // An access that starts inside and ends outside is at fault from the first element past the
     // end.
     if (fault.count && offset >= 0) fault.index = std::max<int64_t>(fault.index, *fault.count);
+    if (map_.regions[route.region].dynamic) fault.detail = Fault::Detail::DynamicShared;
     return fault;
   });
 }
 
-void Inspector::divergence(uint32_t item, uint32_t stop, uint32_t other_item, uint32_t other_stop) {
-  record(Fault::Kind::Divergence, stop, other_stop, kNullRegion, [&] {
-    return Fault{Fault::Kind::Divergence, at_stop(item, stop), at_stop(other_item, other_stop)};
+void Inspector::misaligned(uint32_t item, const Route& route, int64_t offset) {
+  record(Fault::Kind::OutOfBounds, route.access, 0, route.region, [&] {
+    Fault fault = memory_fault(Fault::Kind::OutOfBounds, item, route, offset);
+    fault.detail = Fault::Detail::Misaligned;
+    fault.byte_offset = offset;
+    fault.alignment = map_.accesses[route.access].alignment;
+    return fault;
   });
 }
 
-void Inspector::hang(uint32_t item, uint32_t stop) {
-  record(Fault::Kind::Hang, stop, 0, kNullRegion,
-         [&] { return Fault{Fault::Kind::Hang, at_stop(item, stop)}; });
+void Inspector::divergence(uint32_t item, const Item& state, uint32_t other, uint32_t other_stop) {
+  record(Fault::Kind::Divergence, state.stop, other_stop, kNullRegion, [&] {
+    Fault fault{Fault::Kind::Divergence, at_stop(item, state.stop)};
+    if (other != item) fault.other = at_stop(other, other_stop);
+    if (map_.stops[state.stop].kind != Stop::Kind::Barrier) {
+      fault.detail = fault.other ? Fault::Detail::AbsentLane : Fault::Detail::UnnamedLane;
+      fault.lane_mask = state.lanes;
+    }
+    return fault;
+  });
+}
+
+void Inspector::dead_end(uint32_t item, uint32_t stop) {
+  const Fault::Kind kind =
+      map_.stops[stop].kind == Stop::Kind::Trap ? Fault::Kind::Trap : Fault::Kind::Hang;
+  record(kind, stop, 0, kNullRegion, [&] { return Fault{kind, at_stop(item, stop)}; });
 }
 
 }  // namespace toofast

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analyzer/tracer/bound_launch.hpp"
+#include "analyzer/tracer/context.hpp"
 #include "analyzer/tracer/race_detector.hpp"
 #include "model/fault.hpp"
 
@@ -29,8 +30,11 @@ class Inspector {
   uint64_t changes() const { return changes_; }
 
   void out_of_bounds(uint32_t item, const Route& route, int64_t offset);
-  void divergence(uint32_t item, uint32_t stop, uint32_t other_item, uint32_t other_stop);
-  void hang(uint32_t item, uint32_t stop);
+  void misaligned(uint32_t item, const Route& route, int64_t offset);
+  /// `other` is not where `item` waits for it. It is `item` itself if its own mask omits that.
+  void divergence(uint32_t item, const Item& state, uint32_t other, uint32_t other_stop);
+  /// For a stop that the work-item never leaves: a loop or a trap.
+  void dead_end(uint32_t item, uint32_t stop);
 
   const std::vector<Fault>& faults() const { return faults_; }
 

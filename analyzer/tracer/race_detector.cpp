@@ -21,6 +21,7 @@ struct RaceDetector::Visit {
   const Access& access;
   Stamp stamp;
   Space space;
+  bool needs_fence;  ///< not for the flag or counter itself, whose writes all see in one order
 
   /// Local memory is reused, so a stamp may stem from a group that has ended.
   bool counts(const Stamp& earlier) const {
@@ -28,14 +29,32 @@ struct RaceDetector::Visit {
   }
 };
 
-RaceDetector::RaceDetector(std::span<const Access> accesses, uint64_t groups, uint64_t group_size)
+void LaneClock::meet(uint32_t lanes, uint64_t now) {
+  if (lanes == kAllLanes) {
+    all_ = now;
+    return;
+  }
+  std::array<uint64_t, kWaveSize> merged{};
+  for_lanes(lanes, [&](uint32_t lane) {
+    std::ranges::transform(merged, pairs_[lane], merged.begin(), std::ranges::max);
+    merged[lane] = now;
+  });
+  for_lanes(lanes, [&](uint32_t lane) { pairs_[lane] = merged; });
+}
+
+RaceDetector::RaceDetector(std::span<const Access> accesses, uint64_t groups, uint64_t group_size,
+                           bool needs_fences)
     : accesses_(accesses),
       group_size_(group_size),
       has_atomics_(std::ranges::any_of(accesses, &Access::atomic)),
+      needs_fences_(needs_fences &&
+                    (has_atomics_ || std::ranges::any_of(accesses, &Access::polls))),
       item_clocks_(groups * group_size * sizeof(ItemClock)),
-      group_releases_(groups * sizeof(uint64_t)) {}
+      group_marks_(groups * sizeof(Marks)) {}
 
-void RaceDetector::start_group(GroupClock& group) { group = {.start = ++now_}; }
+void RaceDetector::start_group(GroupClock& group) {
+  group = {.start = ++now_, .warps = std::move(group.warps)};
+}
 
 void RaceDetector::pass_barrier(GroupClock& group, uint32_t fence_flags) {
   group.barrier = ++now_;
@@ -44,56 +63,90 @@ void RaceDetector::pass_barrier(GroupClock& group, uint32_t fence_flags) {
   group.shared_acquired = group.acquired;
 }
 
-void RaceDetector::pass_warp_barrier(Actor first, uint32_t lanes) {
-  first.group->lanes.resize(round_up(group_size_, kWaveSize));
-  auto* const seen = &first.group->lanes[first.item % group_size_];
+/// The last warp of a group may lack some.
+uint32_t RaceDetector::lanes_from(uint32_t first_item) const {
+  const uint64_t left = group_size_ - first_item % group_size_;
+  return left >= kWaveSize ? kAllLanes : (1U << left) - 1;
+}
+
+void RaceDetector::pass_meeting(Actor first, uint32_t lanes, Stop::Kind kind) {
+  first.group->warps.resize(round_up(group_size_, kWaveSize) / kWaveSize);
+  WarpClock& warp = first.group->warps[first.item % group_size_ / kWaveSize];
+  warp.reads.meet(lanes, ++now_);
+  if (kind == Stop::Kind::WarpBarrier) warp.writes.meet(lanes, now_);
+
+  // One lane may wait for a flag on behalf of all.
+  if (first.group->acquired == 0) return;
   ItemClock* const clocks = item_clocks_.data<ItemClock>() + first.item;
-  std::array<uint64_t, kWaveSize> merged{};
+  lanes &= lanes_from(first.item);
   uint64_t acquired = 0;
-  ++now_;
-  for_lanes(lanes, [&](uint32_t lane) {
-    std::ranges::transform(merged, seen[lane], merged.begin(), std::ranges::max);
-    merged[lane] = now_;
-    acquired = std::max(acquired, clocks[lane].acquired);
+  for_lanes(lanes, [&](uint32_t lane) { acquired = std::max(acquired, clocks[lane].acquired); });
+  for_lanes(lanes, [&](uint32_t lane) { clocks[lane].acquired = acquired; });
+}
+
+void RaceDetector::pass_fence(Actor actor) { set_mark(actor, &Marks::fenced); }
+
+/// The mark also covers what the actor's group and warp did before their last barriers.
+void RaceDetector::set_mark(Actor actor, Mark mark) {
+  auto* const clocks = item_clocks_.data<ItemClock>();
+  clocks[actor.item].*mark = now_;
+  group_marks_.data<Marks>()[actor.item / group_size_].*mark = actor.group->barrier;
+  if (actor.group->warps.empty()) return;
+  const uint64_t index = actor.item % group_size_;
+  const uint32_t first = actor.item - index % kWaveSize;
+  const LaneClock& warp = actor.group->warps[index / kWaveSize].writes;
+  for_lanes(lanes_from(first), [&](uint32_t lane) {
+    uint64_t& time = clocks[first + lane].*mark;
+    time = std::max(time, warp.met(index % kWaveSize, lane));
   });
-  for_lanes(lanes, [&](uint32_t lane) {
-    seen[lane] = merged;
-    clocks[lane].acquired = acquired;
-  });
+}
+
+bool RaceDetector::is_before(const Stamp& earlier, Mark mark) const {
+  return earlier.time <= std::max(item_clocks_.data<ItemClock>()[earlier.item].*mark,
+                                  group_marks_.data<Marks>()[earlier.item / group_size_].*mark);
 }
 
 // One time for each work-item stands in for a vector clock: the earlier side released after its
 // access, and this side has seen a release that is no older. That can excuse a race in a kernel
 // that also hands data over, but never accuses a correct hand-over.
 bool RaceDetector::handed_over(const Stamp& earlier, Actor actor) const {
-  if (earlier.time > actor.group->acquired) return false;
-  const ItemClock* clocks = item_clocks_.data<ItemClock>();
-  return earlier.time <= std::max(clocks[actor.item].acquired, actor.group->shared_acquired) &&
-         earlier.time <= std::max(clocks[earlier.item].released,
-                                  group_releases_.data<uint64_t>()[earlier.item / group_size_]);
+  return earlier.time <= actor.group->acquired &&
+         earlier.time <= std::max(item_clocks_.data<ItemClock>()[actor.item].acquired,
+                                  actor.group->shared_acquired) &&
+         is_before(earlier, &Marks::released);
+}
+
+bool RaceDetector::ordered_in_group(const Stamp& earlier, const Visit& visit) const {
+  const GroupClock& group = *visit.actor.group;
+  if (earlier.time < (visit.space == Space::Local ? group.local_fence : group.global_fence))
+    return true;
+  if (group.warps.empty()) return false;
+  const uint64_t mine = visit.actor.item % group_size_;
+  const uint64_t theirs = earlier.item - (visit.actor.item - mine);
+  if (mine / kWaveSize != theirs / kWaveSize) return false;
+  const WarpClock& warp = group.warps[mine / kWaveSize];
+  const LaneClock& lanes = accesses_[earlier.access].stores ? warp.writes : warp.reads;
+  return earlier.time < lanes.met(mine % kWaveSize, theirs % kWaveSize);
 }
 
 bool RaceDetector::ordered(const Stamp& earlier, const Visit& visit) const {
   if (!visit.counts(earlier) || earlier.item == visit.actor.item) return true;
-  const GroupClock& group = *visit.actor.group;
-  const uint64_t fence = visit.space == Space::Local ? group.local_fence : group.global_fence;
-  if (earlier.time < fence && earlier.item / group_size_ == visit.actor.item / group_size_)
-    return true;
-  if (!group.lanes.empty()) {
-    const uint64_t index = visit.actor.item % group_size_;
-    const uint64_t lane = earlier.item - (visit.actor.item - index % kWaveSize);
-    const bool same_warp =
-        lane < kWaveSize && earlier.item / group_size_ == visit.actor.item / group_size_;
-    if (same_warp && earlier.time < group.lanes[index][lane]) return true;
+  if (same_group(earlier.item, visit.actor.item)) {
+    return ordered_in_group(earlier, visit) || handed_over(earlier, visit.actor);
   }
-  return handed_over(earlier, visit.actor);
+  return handed_over(earlier, visit.actor) &&
+         (!visit.needs_fence || !accesses_[earlier.access].stores ||
+          is_before(earlier, &Marks::fenced));
 }
 
 std::optional<Conflict> RaceDetector::conflict(const Stamp& earlier, const Visit& visit,
                                                uint64_t offset) const {
   if (ordered(earlier, visit) || may_overlap(accesses_[earlier.access], visit.access)) return {};
-  const bool same_group = earlier.item / group_size_ == visit.actor.item / group_size_;
-  return Conflict{earlier, offset, same_group && earlier.time < visit.actor.group->barrier};
+  return Conflict{.earlier = earlier,
+                  .offset = offset,
+                  .fence_flag_missing = same_group(earlier.item, visit.actor.item) &&
+                                        earlier.time < visit.actor.group->barrier,
+                  .fence_missing = handed_over(earlier, visit.actor)};
 }
 
 std::optional<Conflict> RaceDetector::conflict(const Sharers& sharers, const Visit& visit,
@@ -110,28 +163,26 @@ void RaceDetector::remember(const Shadow& shadow, uint64_t granule, const Visit&
   if (visit.access.stores && !visit.access.atomic) return;
   // Whatever would race with an access that is ordered before this one races with this one too.
   Sharers& sharers = visit.access.atomic ? shadow.sync(granule).atomics : history.reads;
-  sharers[ordered(sharers[0], visit) ? 0 : 1] = visit.stamp;
+  if (ordered(sharers[0], visit)) {
+    sharers[0] = visit.stamp;
+  } else if (visit.actor.group->warps.empty() || !same_warp(sharers[0].item, visit.actor.item) ||
+             same_warp(sharers[0].item, sharers[1].item) || ordered(sharers[1], visit)) {
+    // One from another warp stays, since no meeting of lanes will order it.
+    sharers[1] = visit.stamp;
+  }
 }
 
-void RaceDetector::synchronize(const Visit& visit, uint64_t& release) {
-  ItemClock& clock = item_clocks_.data<ItemClock>()[visit.actor.item];
-  GroupClock& group = *visit.actor.group;
+void RaceDetector::synchronize(const Visit& visit, SyncHistory& history) {
   if (visit.access.loads && visit.access.value_used &&
       (visit.access.atomic || visit.access.polls)) {
-    clock.acquired = std::max(clock.acquired, release);
-    group.acquired = std::max(group.acquired, release);
+    uint64_t& acquired = item_clocks_.data<ItemClock>()[visit.actor.item].acquired;
+    acquired = std::max<uint64_t>(acquired, history.release);
+    visit.actor.group->acquired = std::max(visit.actor.group->acquired, acquired);
+    history.is_signal = 1;
   }
   if (visit.access.stores) {
-    release = clock.released = now_;
-    group_releases_.data<uint64_t>()[visit.actor.item / group_size_] = group.barrier;
-    if (group.lanes.empty()) return;
-    // It also releases what its warp did before their last barrier.
-    const uint64_t index = visit.actor.item % group_size_;
-    ItemClock* const warp = &clock - index % kWaveSize;
-    for (uint32_t lane = 0; lane < kWaveSize; ++lane) {
-      const uint64_t met = group.lanes[index][lane];
-      if (met != 0) warp[lane].released = std::max(warp[lane].released, met);
-    }
+    history.release = now_;
+    set_mark(visit.actor, &Marks::released);
   }
 }
 
@@ -146,16 +197,14 @@ std::optional<Conflict> RaceDetector::other_lanes(const Visit& visit, const Shad
 
 Inspection RaceDetector::inspect(Actor actor, uint32_t access, Space space, const Shadow& shadow,
                                  uint64_t offset) {
-  const Visit visit{actor, accesses_[access], Stamp{++now_, access, actor.item}, space};
   const uint32_t shift = shadow.shift();
   const uint64_t first = offset >> shift;
-  if (visit.access.atomic || visit.access.is_volatile)
-    synchronize(visit, shadow.sync(first).release);
+  const Visit visit{actor, accesses_[access], Stamp{++now_, access, actor.item}, space,
+                    needs_fences_ && shadow.sync(first).is_signal == 0};
 
   // A struct may be copied with its padding, so a read is at fault only if all of it is unwritten.
-  Inspection found{.uninitialized =
-                       space == Space::Local && visit.access.loads &&
-                       (!visit.access.stores || visit.access.value_used || visit.access.commutes)};
+  Inspection found{.uninitialized = space == Space::Local && visit.access.loads &&
+                                    (!visit.access.overwrites || visit.access.value_used)};
   for (uint64_t granule = first; granule < first + (visit.access.bytes >> shift); ++granule) {
     const History& history = shadow.history(granule);
     found.uninitialized &= !visit.counts(history.write);
@@ -168,6 +217,8 @@ Inspection RaceDetector::inspect(Actor actor, uint32_t access, Space space, cons
   }
   if (!found.race && visit.access.vector_bytes != 0)
     found.same_vector = other_lanes(visit, shadow, offset);
+  // Only now: what an access sees orders those after it, and not itself.
+  if (visit.access.atomic || visit.access.is_volatile) synchronize(visit, shadow.sync(first));
   return found;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -37,7 +38,8 @@ struct History {
 /// Apart from `History`, since most kernels never need it.
 struct SyncHistory {
   Sharers atomics;
-  uint64_t release;  ///< when an atomic or volatile write last came here
+  uint64_t release : 63;   ///< when an atomic or volatile write last came here
+  uint64_t is_signal : 1;  ///< somebody has looked here for such a write
 };
 
 /// The histories of one region's granules.
@@ -58,6 +60,24 @@ class Shadow {
   Pages sync_histories_;
 };
 
+/// When each lane of a warp was last ordered after each other one.
+class LaneClock {
+ public:
+  void meet(uint32_t lanes, uint64_t now);
+  uint64_t met(uint32_t lane, uint32_t other) const { return std::max(all_, pairs_[lane][other]); }
+
+ private:
+  uint64_t all_ = 0;
+  std::array<std::array<uint64_t, kWaveSize>, kWaveSize> pairs_{};
+};
+
+/// Only `__syncwarp` orders a write. A read is over once its lane has passed on values, so a
+/// shuffle or a vote orders it too.
+struct WarpClock {
+  LaneClock writes;
+  LaneClock reads;
+};
+
 /// When things last happened in one work-group.
 struct GroupClock {
   uint64_t start = 0;
@@ -66,9 +86,8 @@ struct GroupClock {
   uint64_t global_fence = 0;
   uint64_t acquired = 0;         ///< the latest release that any of its work-items has seen
   uint64_t shared_acquired = 0;  ///< the same, as of the last barrier
-  /// For each work-item, when a warp barrier last ordered it after each lane. Empty until the
-  /// first.
-  std::vector<std::array<uint64_t, kWaveSize>> lanes;
+  /// Empty until lanes first meet. An earlier group's times are too old to order anything.
+  std::vector<WarpClock> warps;
 };
 
 /// The work-item that runs. `item` numbers all work-items, group by group.
@@ -81,6 +100,7 @@ struct Conflict {
   Stamp earlier;
   uint64_t offset = 0;
   bool fence_flag_missing = false;
+  bool fence_missing = false;
 };
 
 struct Inspection {
@@ -91,38 +111,58 @@ struct Inspection {
 
 class RaceDetector {
  public:
-  RaceDetector(std::span<const Access> accesses, uint64_t groups, uint64_t group_size);
+  /// With `needs_fences`, a write reaches another group only behind `pass_fence`.
+  RaceDetector(std::span<const Access> accesses, uint64_t groups, uint64_t group_size,
+               bool needs_fences = false);
 
   void start_group(GroupClock& group);
   void pass_barrier(GroupClock& group, uint32_t fence_flags);
   /// `first` is lane 0 of the warp.
-  void pass_warp_barrier(Actor first, uint32_t lanes);
+  void pass_meeting(Actor first, uint32_t lanes, Stop::Kind kind);
+  void pass_fence(Actor actor);
   Inspection inspect(Actor actor, uint32_t access, Space space, const Shadow& shadow,
                      uint64_t offset);
 
  private:
-  struct ItemClock {
+  /// Up to when the accesses of a work-item, or of a whole group, lie before a release or a fence.
+  struct Marks {
     uint64_t released;
+    uint64_t fenced;
+  };
+  using Mark = uint64_t Marks::*;
+  struct ItemClock : Marks {
     uint64_t acquired;
   };
   struct Visit;
 
+  bool same_group(uint32_t item, uint32_t other) const {
+    return item / group_size_ == other / group_size_;
+  }
+  bool same_warp(uint32_t item, uint32_t other) const {
+    return same_group(item, other) &&
+           item % group_size_ / kWaveSize == other % group_size_ / kWaveSize;
+  }
+  uint32_t lanes_from(uint32_t first_item) const;
+  void set_mark(Actor actor, Mark mark);
+  bool is_before(const Stamp& earlier, Mark mark) const;
+  bool ordered_in_group(const Stamp& earlier, const Visit& visit) const;
   bool ordered(const Stamp& earlier, const Visit& visit) const;
   bool handed_over(const Stamp& earlier, Actor actor) const;
   std::optional<Conflict> conflict(const Stamp& earlier, const Visit& visit, uint64_t offset) const;
   std::optional<Conflict> conflict(const Sharers& sharers, const Visit& visit,
                                    uint64_t offset) const;
   void remember(const Shadow& shadow, uint64_t granule, const Visit& visit) const;
-  void synchronize(const Visit& visit, uint64_t& release);
+  void synchronize(const Visit& visit, SyncHistory& history);
   std::optional<Conflict> other_lanes(const Visit& visit, const Shadow& shadow,
                                       uint64_t offset) const;
 
   std::span<const Access> accesses_;
   uint64_t group_size_;
   bool has_atomics_;
+  bool needs_fences_;
   uint64_t now_ = 0;
   Pages item_clocks_;
-  Pages group_releases_;  ///< for each group, its last barrier before a release
+  Pages group_marks_;
 };
 
 }  // namespace toofast

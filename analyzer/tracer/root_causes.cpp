@@ -15,9 +15,11 @@ std::set<Location> lines_of(const Fault& fault) {
 bool follows_from(const Fault& fault, const Fault& cause) {
   using enum Fault::Kind;
   // After a divergent barrier nothing is ordered as its author meant.
-  if (cause.kind == Divergence)
-    return fault.kind != Divergence && fault.kind != OutOfBounds && fault.kind != Hang;
-  if (cause.kind != Race || cause.array != fault.array) return false;
+  if (cause.kind == Divergence) return fault.kind != OutOfBounds && !fault.cuts_short();
+  if (cause.array != fault.array) return false;
+  // A misaligned store writes nothing.
+  if (cause.detail == Fault::Detail::Misaligned) return fault.kind == UninitializedRead;
+  if (cause.kind != Race) return false;
   // A read that comes too early for want of a barrier also finds nothing written.
   return fault.kind == UninitializedRead ||
          ((fault.kind == SameValueRace || fault.kind == SharedVector) &&

@@ -4,8 +4,6 @@
 #include <coroutine>
 #include <cstring>
 
-#include "analyzer/tracer/warp.hpp"
-
 namespace toofast {
 namespace {
 
@@ -22,6 +20,8 @@ uint32_t number_of(const Group& group, size_t index) {
   return group.ordinal * group.items.size() + index;
 }
 
+uint32_t bit_of(Stop::Kind kind) { return 1U << static_cast<unsigned>(kind); }
+
 }  // namespace
 
 Scheduler::Scheduler(const BoundLaunch& launch, Executor& executor, Inspector* inspector)
@@ -29,7 +29,9 @@ Scheduler::Scheduler(const BoundLaunch& launch, Executor& executor, Inspector* i
       map_(launch.kernel.map),
       executor_(executor),
       context_(executor.context()),
-      inspector_(inspector) {}
+      inspector_(inspector) {
+  for (const Stop& stop : map_.stops) stop_kinds_ |= bit_of(stop.kind);
+}
 
 template <bool kFresh>
 [[gnu::always_inline]] inline void Scheduler::run_item(Item& item, Owner owner) {
@@ -56,11 +58,14 @@ void Scheduler::run_item_watched(Group& group, size_t index) {
   if (inspector_ != nullptr) inspector_->settle();
 }
 
+bool Scheduler::is_watched(const Group& group) const {
+  return inspector_ != nullptr || is_logged_group(group.ordinal, launch_.sample.size());
+}
+
 /// Runs every work-item that has not ended to its next stop. True if all came to the same one.
 template <bool kFresh>
 bool Scheduler::run_round(Group& group) {
-  const bool watched =
-      inspector_ != nullptr || is_logged_group(group.ordinal, launch_.sample.size());
+  const bool watched = is_watched(group);
   Item* const items = group.items.data();
   const size_t size = group.items.size();
   Owner owner = first_owner(group);
@@ -79,6 +84,7 @@ bool Scheduler::run_round(Group& group) {
 }
 
 size_t Scheduler::first_at(const Group& group, Stop::Kind kind) const {
+  if ((stop_kinds_ & bit_of(kind)) == 0) return group.items.size();
   const auto there = [&](const Item& item) { return map_.stops[item.stop].kind == kind; };
   return std::ranges::find_if(group.items, there) - group.items.begin();
 }
@@ -86,7 +92,7 @@ size_t Scheduler::first_at(const Group& group, Stop::Kind kind) const {
 Scheduler::Progress Scheduler::give_up(const Group& group, Stop::Kind kind) {
   const size_t index = first_at(group, kind);
   if (inspector_ != nullptr) {
-    inspector_->hang(number_of(group, index), group.items[index].stop);
+    inspector_->dead_end(number_of(group, index), group.items[index].stop);
   } else {
     context_.doubt = 1;
   }
@@ -98,28 +104,45 @@ void Scheduler::report_divergence(const Group& group, size_t index, size_t other
     context_.doubt = 1;
     return;
   }
-  inspector_->divergence(number_of(group, index), group.items[index].stop, number_of(group, other),
+  inspector_->divergence(number_of(group, index), group.items[index], number_of(group, other),
                          group.items[other].stop);
 }
 
-/// Lets each set of lanes that is complete go on. False if there is none.
+/// Runs `lanes` of the warp that begins at `first` to their next stops.
+void Scheduler::hold_meeting(Group& group, size_t first, const Warp& warp, uint32_t lanes) {
+  const uint32_t leader = std::countr_zero(lanes);
+  const uint32_t mask = group.items[first + leader].lanes;
+  if (const uint32_t unnamed = lanes & ~mask; unnamed != 0 && launch_.copy == Copy::Raw) {
+    report_divergence(group, first + std::countr_zero(unnamed), first + std::countr_zero(unnamed));
+  }
+  const Stop::Kind kind = warp.stop_of(leader).kind;
+  if (inspector_ != nullptr && kind != Stop::Kind::Census) {
+    inspector_->detector().pass_meeting({number_of(group, first), &group.clock},
+                                        lanes | (mask & warp.absent()), kind);
+  }
+  context_.lanes = lanes;
+  std::ranges::fill(context_.offers, 0);
+  for_lanes(lanes, [&](uint32_t lane) { context_.offers[lane] = group.items[first + lane].offer; });
+  const bool watched = is_watched(group);
+  for_lanes(lanes, [&](uint32_t lane) {
+    context_.lane = lane;
+    if (watched) {
+      run_item_watched<false>(group, first + lane);
+    } else {
+      run_item<false>(group.items[first + lane], first_owner(group) + 2 * (first + lane));
+    }
+  });
+}
+
+/// Lets one complete set of lanes in each warp go on. False if there is none.
 bool Scheduler::release_warps(Group& group) {
   bool released = false;
   for (size_t first = 0; first < group.items.size(); first += kWaveSize) {
     const Warp warp(group.items, first, map_);
-    const uint32_t lanes = warp.complete_meeting();
-    if (lanes == 0) continue;
-    released = true;
-    if (inspector_ != nullptr && warp.kind_at(std::countr_zero(lanes)) == Stop::Kind::WarpBarrier) {
-      inspector_->detector().pass_warp_barrier({number_of(group, first), &group.clock}, lanes);
+    if (const uint32_t lanes = warp.complete_meeting()) {
+      hold_meeting(group, first, warp, lanes);
+      released = true;
     }
-    std::ranges::fill(context_.offers, 0);
-    for_lanes(lanes,
-              [&](uint32_t lane) { context_.offers[lane] = group.items[first + lane].offer; });
-    for_lanes(lanes, [&](uint32_t lane) {
-      context_.lane = lane;
-      run_item_watched<false>(group, first + lane);
-    });
   }
   return released;
 }
@@ -142,7 +165,8 @@ Scheduler::Progress Scheduler::reach_barrier(Group& group) {
   using enum Stop::Kind;
   const size_t size = group.items.size();
   for (;;) {
-    if (executor_.halted()) return Progress::Abandoned;
+    if (executor_.halted() || context_.doubt != 0) return Progress::Abandoned;
+    if (first_at(group, Trap) < size) return give_up(group, Trap);
     const bool released = map_.is_cuda && release_warps(group);
     if (first_at(group, Spin) < size) {
       if (inspector_ == nullptr) return give_up(group, Spin);
@@ -168,7 +192,8 @@ bool Scheduler::pass_barrier(Group& group, bool converged) {
   const uint32_t barrier = group.items[waiting].stop;
   if (!converged && launch_.copy == Copy::Raw) {
     const auto elsewhere = std::ranges::find_if(group.items, [&](const Item& item) {
-      return item.stop != barrier && (item.stop != kEndStop || !map_.is_cuda);
+      if (item.stop != kEndStop || !map_.is_cuda) return item.stop != barrier;
+      return (item.joins & map_.stops[barrier].join) != 0;
     });
     if (elsewhere != group.items.end())
       report_divergence(group, waiting, elsewhere - group.items.begin());
@@ -200,6 +225,9 @@ Scheduler::Progress Scheduler::proceed(Group& group, bool converged) {
 
 Scheduler::Progress Scheduler::start(Group& group) {
   executor_.switch_to(group);
+  if (map_.is_cuda && map_.suspends) {
+    for (Item& item : group.items) item.joins = 0;
+  }
   context_.group_token = context_.fence_token = context_.token + 2;
   if (inspector_ != nullptr) inspector_->detector().start_group(group.clock);
   return proceed(group, run_round<true>(group));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analyzer/tracer/executor.hpp"
+#include "analyzer/tracer/warp.hpp"
 
 namespace toofast {
 
@@ -26,6 +27,7 @@ class Scheduler {
   Progress reach_barrier(Group& group);
   bool retry_spins(Group& group);
   bool release_warps(Group& group);
+  void hold_meeting(Group& group, size_t first, const Warp& warp, uint32_t lanes);
   void report_divergence(const Group& group, size_t index, size_t other);
   bool pass_barrier(Group& group, bool converged);
   template <bool kFresh>
@@ -36,6 +38,7 @@ class Scheduler {
   void run_item(Item& item, Owner owner);
   bool retry_parked_groups();
   Progress give_up(const Group& group, Stop::Kind kind);
+  bool is_watched(const Group& group) const;
   size_t first_at(const Group& group, Stop::Kind kind) const;
 
   const BoundLaunch& launch_;
@@ -43,6 +46,7 @@ class Scheduler {
   Executor& executor_;
   Context& context_;
   Inspector* inspector_;
+  uint32_t stop_kinds_ = 0;  ///< a bit for each kind that the kernel has
   std::unique_ptr<Group> spare_;
   std::vector<std::unique_ptr<Group>> parked_;
 };

@@ -1,4 +1,4 @@
 toofast_test(tracer
-  SOURCES faults_test.cpp generated_test.cpp hand_over_test.cpp race_detector_test.cpp
-          sample_test.cpp traffic_test.cpp
+  SOURCES cuda_kernels_test.cpp faults_test.cpp generated_test.cpp hand_over_test.cpp
+          race_detector_test.cpp sample_test.cpp traffic_test.cpp
   USES toofast_tracer)

@@ -70,13 +70,14 @@ inline Trace trace_source(const std::string& text, const TestLaunch& test = {}) 
   return *trace;
 }
 
+inline constexpr std::array kFaultNames{"bounds",        "race",       "same-value", "lanes",
+                                        "uninitialized", "divergence", "hang",       "trap"};
+
 /// "race 3 4 bins": the kind, the lines and the array.
 inline std::vector<std::string> faults_in(const Trace& trace) {
-  static constexpr std::array kinds{"bounds",        "race",       "same-value", "lanes",
-                                    "uninitialized", "divergence", "hang"};
   std::vector<std::string> faults;
   for (const Fault& fault : trace.faults) {
-    std::string text = kinds.at(static_cast<size_t>(fault.kind)) +
+    std::string text = kFaultNames.at(static_cast<size_t>(fault.kind)) +
                        (" " + std::to_string(fault.witness.where.line));
     if (fault.other) text += " " + std::to_string(fault.other->where.line);
     faults.push_back(fault.array.empty() ? text : text + " " + fault.array);

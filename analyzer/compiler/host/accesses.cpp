@@ -11,6 +11,9 @@
 namespace toofast {
 namespace {
 
+/// The widest load or store of an NVIDIA GPU, which faults unless it is aligned to its size.
+constexpr uint32_t kWidestCudaAccess = 16;
+
 bool may_point_into(unsigned address_space, Space space) {
   switch (address_space) {
     case kGlobalSpace: return space == Space::Global;
@@ -53,6 +56,7 @@ void add_access(Survey& survey, llvm::Use& pointer, llvm::Align alignment, Acces
   access.value_used = !instruction.use_empty();
   access.first_route = map.routes.size();
   const uint32_t shift = std::countr_zero(access.bytes | alignment.value());
+  if (map.is_cuda) access.alignment = std::min(1U << shift, kWidestCudaAccess);
   for (const uint32_t number : regions_reached(pointer.get(), survey)) {
     Region& region = map.regions[number];
     region.granule_shift = std::min(region.granule_shift, shift);
@@ -96,16 +100,21 @@ bool same_value(const llvm::Value* left, const llvm::Value* right,
   });
 }
 
+bool accumulates(const llvm::AtomicRMWInst& update) {
+  using Update = llvm::AtomicRMWInst;
+  return update.isFloatingPointOperation() ||
+         llvm::is_contained({Update::Add, Update::Sub, Update::UIncWrap, Update::UDecWrap},
+                            update.getOperation());
+}
+
 /// `old = *p` before a compare-and-swap, and `if (x > *p) atomic_max(p, x)`, are only guesses,
 /// which the atomic then checks.
 void mark_guesses(Survey& survey) {
   std::vector<const llvm::Use*> checking;
   for (const auto& [access, pointer] : llvm::zip(survey.map.accesses, survey.pointers)) {
     const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(pointer->getUser());
-    const bool accumulates = update != nullptr && (update->isFloatingPointOperation() ||
-                                                   update->getOperation() == update->Add ||
-                                                   update->getOperation() == update->Sub);
-    if (access.atomic && access.loads && access.stores && !accumulates) checking.push_back(pointer);
+    if (access.atomic && access.loads && access.stores && !(update && accumulates(*update)))
+      checking.push_back(pointer);
   }
   for (auto [access, pointer] : llvm::zip(survey.map.accesses, survey.pointers)) {
     if (access.stores || access.atomic) continue;
@@ -117,6 +126,23 @@ void mark_guesses(Survey& survey) {
              (llvm::isa<llvm::AtomicCmpXchgInst>(instruction) ||
               line <= location_of(*instruction).line);
     });
+  }
+}
+
+bool only_tested(const llvm::Value& value) {
+  return llvm::all_of(value.users(), [](const llvm::User* user) {
+    if (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(user)) return only_tested(*user);
+    return llvm::isa<llvm::BranchInst>(user) ||
+           (llvm::isa<llvm::ICmpInst>(user) && llvm::isa<llvm::Constant>(user->getOperand(1)));
+  });
+}
+
+/// CUDA defines what a volatile load sees of concurrent volatile stores, so `if (*found) return;`
+/// is sound.
+void mark_flags(Survey& survey) {
+  for (auto [access, pointer] : llvm::zip(survey.map.accesses, survey.pointers)) {
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(pointer->getUser());
+    access.polls |= load != nullptr && load->isVolatile() && only_tested(*load);
   }
 }
 
@@ -134,6 +160,7 @@ void survey_instruction(llvm::Instruction& instruction, Survey& survey) {
                {.bytes = bytes_moved(*update, update->getType(), update->getAlign()),
                 .loads = true,
                 .stores = true,
+                .overwrites = update->getOperation() == llvm::AtomicRMWInst::Xchg,
                 .commutes = update->use_empty() && !update->isFloatingPointOperation() &&
                             update->getOperation() != llvm::AtomicRMWInst::Xchg});
   } else if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
@@ -159,6 +186,7 @@ void survey_accesses(llvm::Function& kernel, Survey& survey) {
     survey_instruction(instruction, survey);
   }
   mark_guesses(survey);
+  if (survey.map.is_cuda) mark_flags(survey);
 }
 
 }  // namespace toofast

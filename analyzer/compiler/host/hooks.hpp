@@ -18,8 +18,7 @@ constexpr uint64_t region_address(uint64_t region) {
 
 /// Work-items that a GPU serves with one instruction: a warp.
 inline constexpr uint32_t kWaveSize = 32;
-/// In place of a mask of lanes: whichever come to the same stop.
-inline constexpr uint32_t kAnyLanes = 0;
+inline constexpr uint32_t kAllLanes = ~0U;
 
 inline constexpr uint32_t kEndStop = 0;
 /// A cache line: no count is coarser.
@@ -49,9 +48,9 @@ enum class Shuffle : uint32_t { Index, Up, Down, Butterfly };
 extern "C" {
 // Each returns the host address to use in place of the kernel's pointer.
 std::byte* toofast_global(Context* context, uint32_t route, uint64_t offset, uint32_t granules,
-                          uint32_t shift, Watch watch);
+                          uint32_t shift, uint32_t alignment, Watch watch);
 std::byte* toofast_local(Context* context, uint32_t route, uint64_t offset, uint32_t granules,
-                         uint32_t shift, Watch watch);
+                         uint32_t shift, uint32_t alignment, Watch watch);
 std::byte* toofast_private(Context* context, uint32_t route, uint64_t offset, uint64_t limit,
                            uint64_t region_offset);
 /// For an access whose region is known only now.
@@ -70,7 +69,12 @@ void toofast_offer(Context* context, uint32_t lanes, uint32_t value);
 // After that stop: what the others offered. `lane` and `bounds` are as in PTX's shfl.sync.
 uint32_t toofast_shuffle(Context* context, Shuffle mode, uint32_t lane, uint32_t bounds);
 uint32_t toofast_ballot(Context* context);
+uint32_t toofast_match(Context* context);
 uint32_t toofast_barrier_votes(Context* context);
+/// Notes that the work-item has come to a `Stop::join`.
+void toofast_join(Context* context, uint64_t join);
+/// CUDA's `__threadfence`.
+void toofast_fence(Context* context);
 /// Polled in every loop; the work-item returns at once unless this is 0.
 uint32_t toofast_halted(Context* context);
 /// Memory for the work-item's coroutine frame.

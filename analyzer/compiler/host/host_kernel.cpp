@@ -1,10 +1,9 @@
 #include "analyzer/compiler/host/host_kernel.hpp"
 
-#include <llvm/TargetParser/Triple.h>
-
 #include "analyzer/compiler/host/jit.hpp"
 #include "analyzer/compiler/host/passes.hpp"
 #include "analyzer/compiler/lowering.hpp"
+#include "analyzer/compiler/passes/passes.hpp"
 
 namespace toofast {
 namespace {
@@ -13,17 +12,17 @@ KernelMap instrument(llvm::Function& kernel, Copy copy) {
   remove_traps(kernel);
 
   Survey survey;
-  survey.map.is_cuda =
-      llvm::Triple(kernel.getParent()->getTargetTriple()).getOS() == llvm::Triple::CUDA;
+  survey.map.is_cuda = is_cuda(*kernel.getParent());
   survey_regions(kernel, survey);
   survey_accesses(kernel, survey);
   const std::vector<BackEdge> back_edges = survey_loops(kernel, survey);
 
   WorkItem item(kernel, survey.map);
+  const Joins joins = survey.map.is_cuda && copy == Copy::Raw ? watch_joins(item) : Joins();
   count_operations(item, survey.map);
   watch_loops(item, back_edges);
   redirect_accesses(item, survey, copy == Copy::Raw);
-  replace_work_item_functions(item);
+  replace_work_item_functions(item, joins);
   virtualize_regions(survey);
   item.finish();
   return std::move(survey.map);

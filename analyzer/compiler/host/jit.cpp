@@ -9,6 +9,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include <bit>
 #include <mutex>
 #include <stdexcept>
 
@@ -87,6 +88,15 @@ std::optional<Missing> foreign_call(const llvm::Module& module) {
   return std::nullopt;
 }
 
+/// What LLVM calls to round to bfloat16, which libgcc has only from version 13. The result is
+/// passed as any 16-bit float is.
+_Float16 round_to_bfloat(float x) {
+  llvm::APFloat value(x);
+  bool inexact = false;
+  value.convert(llvm::APFloat::BFloat(), llvm::APFloat::rmNearestTiesToEven, &inexact);
+  return std::bit_cast<_Float16>(static_cast<uint16_t>(value.bitcastToAPInt().getZExtValue()));
+}
+
 std::unique_ptr<llvm::orc::LLJIT> make_jit(const HookLibrary& hooks, llvm::CodeGenOptLevel level) {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
@@ -100,7 +110,9 @@ std::unique_ptr<llvm::orc::LLJIT> make_jit(const HookLibrary& hooks, llvm::CodeG
                         .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
                         .create());
   llvm::orc::SymbolMap symbols;
-  for (const auto& [name, address] : hooks.native) {
+  std::map<std::string, void*> native = hooks.native;
+  native["__truncsfbf2"] = reinterpret_cast<void*>(&round_to_bfloat);
+  for (const auto& [name, address] : native) {
     symbols[jit->mangleAndIntern(name)] = {llvm::orc::ExecutorAddr::fromPtr(address),
                                            llvm::JITSymbolFlags::Exported};
   }

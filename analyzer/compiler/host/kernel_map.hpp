@@ -36,6 +36,7 @@ struct Region {
 struct Access {
   Location where;
   uint32_t bytes = 0;
+  uint32_t alignment = 1;  ///< an address that is no multiple of this is a fault
   bool loads = false;
   bool stores = false;
   bool atomic = false;
@@ -44,6 +45,7 @@ struct Access {
   /// feeds an atomic on the same address.
   bool polls = false;
   bool value_used = false;
+  bool overwrites = false;    ///< an atomic whose new value does not depend on the old
   bool commutes = false;      ///< an atomic whose order among its like changes nothing
   uint32_t vector_bytes = 0;  ///< of the whole vector, where only some lanes are stored
   uint32_t first_route = 0;
@@ -63,11 +65,17 @@ struct Stop {
     Barrier,
     WarpBarrier,
     Exchange,  ///< a shuffle or a vote: it waits for lanes of its warp, but orders no memory
+    Census,    ///< `__activemask`: it meets whichever lanes come here too
     Spin,      ///< it will repeat its loop until someone else writes
     Endless,   ///< it will repeat its loop whatever anyone does
+    Trap,      ///< it aborts the launch
   };
   Kind kind = Kind::End;
   Location where;
+  unsigned operation = 0;  ///< lanes meet at different stops only if this is the same
+  /// In CUDA, a bit for the first code that all run after this barrier, or 0. A thread that came
+  /// there while others wait here has skipped the barrier, and not merely exited early.
+  uint64_t join = 0;
 };
 
 /// The floating-point operations of one line, each time that one block runs.

@@ -32,17 +32,51 @@ bool can_leave(const llvm::Loop& loop, const llvm::DataLayout& layout) {
   });
 }
 
-/// The instructions in the loop that its branches depend on.
-llvm::SetVector<llvm::Instruction*> steering_of(const llvm::Loop& loop) {
-  llvm::SetVector<llvm::Instruction*> steering;
-  for (llvm::BasicBlock* block : loop.blocks()) steering.insert(block->getTerminator());
-  for (size_t next = 0; next < steering.size(); ++next) {
-    for (llvm::Value* operand : steering[next]->operands()) {
+using Slice = llvm::SetVector<llvm::Instruction*>;
+
+/// The instructions in the loop that the branches of these blocks depend on.
+Slice slice_of(llvm::ArrayRef<llvm::BasicBlock*> blocks, const llvm::Loop& loop) {
+  Slice slice;
+  for (llvm::BasicBlock* block : blocks) slice.insert(block->getTerminator());
+  for (size_t next = 0; next < slice.size(); ++next) {
+    for (llvm::Value* operand : slice[next]->operands()) {
       auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
-      if (source != nullptr && loop.contains(source)) steering.insert(source);
+      if (source != nullptr && loop.contains(source)) slice.insert(source);
     }
   }
-  return steering;
+  return slice;
+}
+
+/// The instructions that can decide whether the loop ends: its counter, if it has one that neither
+/// memory nor a branch affects, and otherwise whatever any of its branches depends on.
+Slice steering_of(const llvm::Loop& loop) {
+  llvm::BasicBlock* exiting = loop.getExitingBlock();
+  llvm::BasicBlock* latch = loop.getLoopLatch();
+  if (latch != nullptr && (exiting == latch || exiting == loop.getHeader())) {
+    Slice counter = slice_of(exiting, loop);
+    const auto is_affected = [&](const llvm::Instruction* step) {
+      return step->mayReadFromMemory() ||
+             (llvm::isa<llvm::PHINode>(step) && step->getParent() != loop.getHeader());
+    };
+    if (llvm::none_of(counter, is_affected)) return counter;
+  }
+  return slice_of(loop.getBlocks(), loop);
+}
+
+/// Enough for a cast, a shift and a mask between a load and the loop that tests its value.
+constexpr unsigned kDeepestFirstPoll = 4;
+
+/// In `seen = *flag; while (!seen) seen = *flag;` the load before the loop polls too.
+void mark_first_polls(const llvm::Value* value, const AccessIndex& accesses,
+                      unsigned depth = kDeepestFirstPoll) {
+  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+  if (instruction == nullptr || depth == 0) return;
+  if (Access* access = accesses.lookup(instruction)) {
+    access->polls |= access->is_volatile;
+    return;
+  }
+  for (const llvm::Value* operand : instruction->operands())
+    mark_first_polls(operand, accesses, depth - 1);
 }
 
 /// Counts a barrier as a write: it shows those of others.
@@ -67,10 +101,11 @@ std::optional<Stop::Kind> meaning_of_repetition(const llvm::Loop& loop,
   bool loads = false;
   bool loads_private = false;
   bool waits = false;
+  bool asks_others = false;
   for (llvm::Instruction* instruction : steering) {
     Access* access = accesses.lookup(instruction);
     if (access == nullptr) {
-      if (instruction->mayReadFromMemory()) return std::nullopt;
+      asks_others |= instruction->mayReadFromMemory();
       continue;
     }
     loads = true;
@@ -81,6 +116,10 @@ std::optional<Stop::Kind> meaning_of_repetition(const llvm::Loop& loop,
       waits = true;
     }
   }
+  for (const llvm::PHINode& value : loop.getHeader()->phis()) {
+    if (waits && llvm::is_contained(steering, &value)) mark_first_polls(&value, accesses);
+  }
+  if (asks_others) return std::nullopt;
   if (waits && !loads_private) return Stop::Kind::Spin;
   if (loads && writes_memory(loop)) return std::nullopt;
   return Stop::Kind::Endless;
@@ -131,7 +170,7 @@ std::vector<BackEdge> survey_loops(llvm::Function& kernel, Survey& survey) {
   const llvm::DominatorTree dominators(kernel);
   const llvm::LoopInfo loops(dominators);
   for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
-    llvm::SetVector<llvm::Instruction*> steering;
+    Slice steering;
     if (can_leave(*loop, layout)) steering = steering_of(*loop);
     const auto meaning = meaning_of_repetition(*loop, steering.getArrayRef(), accesses, survey.map);
 

@@ -24,7 +24,11 @@ uint64_t operations_in_one_lane(const llvm::Instruction& instruction) {
   }
 }
 
-Precision precision_of(const llvm::Type& scalar) {
+Precision precision_of(const llvm::Instruction& operation) {
+  // Clang computes with bfloat16 in float, and rounds.
+  const bool rounded = operation.hasOneUse() && operation.user_back()->getType()->isBFloatTy();
+  const llvm::Type& scalar =
+      *(rounded ? operation.user_back() : &operation)->getType()->getScalarType();
   if (scalar.isDoubleTy()) return Precision::Fp64;
   return scalar.isFloatTy() ? Precision::Fp32 : Precision::Fp16;
 }
@@ -39,7 +43,7 @@ void count_operations(WorkItem& item, KernelMap& map) {
       if (each == 0) continue;
       const Location where = location_of(instruction);
       const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());
-      counts[{{where.file, where.line}, precision_of(*instruction.getType()->getScalarType())}] +=
+      counts[{{where.file, where.line}, precision_of(instruction)}] +=
           each * (vector != nullptr ? vector->getNumElements() : 1);
     }
     if (counts.empty()) continue;

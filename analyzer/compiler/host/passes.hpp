@@ -43,11 +43,15 @@ struct BackEdge {
 
 std::vector<BackEdge> survey_loops(llvm::Function& kernel, Survey& survey);
 
+/// The `Stop::join` of each barrier.
+using Joins = llvm::DenseMap<const llvm::Instruction*, uint64_t>;
+Joins watch_joins(WorkItem& item);
+
 void count_operations(WorkItem& item, KernelMap& map);
 void watch_loops(WorkItem& item, const std::vector<BackEdge>& back_edges);
-void redirect_accesses(WorkItem& item, const Survey& survey, bool watch_races);
-/// Ids, sizes, barriers, fences and `printf`.
-void replace_work_item_functions(WorkItem& item);
+void redirect_accesses(WorkItem& item, const Survey& survey, bool finds_faults);
+/// Ids, sizes, barriers, warp functions, fences, traps and `printf`.
+void replace_work_item_functions(WorkItem& item, const Joins& joins);
 /// Gives every region its virtual address, and records the initial bytes of those that have some.
 void virtualize_regions(Survey& survey);
 

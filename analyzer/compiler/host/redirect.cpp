@@ -6,7 +6,7 @@ namespace toofast {
 namespace {
 
 llvm::Value* host_address(WorkItem& item, const KernelMap& map, uint32_t number, llvm::Use& pointer,
-                          bool watch_races) {
+                          bool finds_faults) {
   const Access& access = map.accesses[number];
   llvm::IRBuilder<> builder(llvm::cast<llvm::Instruction>(pointer.getUser()));
   llvm::Type* result = builder.getPtrTy();
@@ -27,7 +27,8 @@ llvm::Value* host_address(WorkItem& item, const KernelMap& map, uint32_t number,
   }
   return item.hook(builder, region.space == Space::Local ? "toofast_local" : "toofast_global",
                    result, route, offset, access.bytes >> region.granule_shift,
-                   region.granule_shift, watch_races ? watch_for(access, region) : Watch::None);
+                   region.granule_shift, finds_faults ? access.alignment : 1,
+                   finds_faults ? watch_for(access, region) : Watch::None);
 }
 
 /// The host's memory promises none of what the kernel's types and qualifiers do.
@@ -45,10 +46,10 @@ void drop_promises(llvm::Instruction& access) {
 
 }  // namespace
 
-void redirect_accesses(WorkItem& item, const Survey& survey, bool watch_races) {
+void redirect_accesses(WorkItem& item, const Survey& survey, bool finds_faults) {
   for (const auto [number, pointer] : llvm::enumerate(survey.pointers)) {
     auto* access = llvm::cast<llvm::Instruction>(pointer->getUser());
-    llvm::Value* host = host_address(item, survey.map, number, *pointer, watch_races);
+    llvm::Value* host = host_address(item, survey.map, number, *pointer, finds_faults);
     // The host has one address space, so this cast only keeps the instruction's type.
     pointer->set(llvm::IRBuilder<>(access).CreateAddrSpaceCast(host, pointer->get()->getType()));
     drop_promises(*access);

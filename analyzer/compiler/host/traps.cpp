@@ -1,10 +1,12 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include "analyzer/compiler/host/passes.hpp"
+#include "analyzer/compiler/passes/passes.hpp"
 
 namespace toofast {
 namespace {
@@ -14,8 +16,30 @@ bool is_hint(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   if (call == nullptr) return false;
   const llvm::Intrinsic::ID id = call->getIntrinsicID();
-  return id == llvm::Intrinsic::trap || id == llvm::Intrinsic::prefetch ||
-         (call->isAssumeLikeIntrinsic() && call->use_empty());
+  if (id == llvm::Intrinsic::trap) return !is_cuda(*call->getModule());
+  return id == llvm::Intrinsic::prefetch || (call->isAssumeLikeIntrinsic() && call->use_empty());
+}
+
+/// Only empty assembly gets this far. It leaves each output as the input that is tied to it.
+void remove_assembly(llvm::CallInst& call) {
+  const auto constraints = llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->ParseConstraints();
+  llvm::IRBuilder<> builder(&call);
+  llvm::Value* result = call.use_empty() ? nullptr : llvm::Constant::getNullValue(call.getType());
+  unsigned output = 0;
+  for (const llvm::InlineAsm::ConstraintInfo& constraint : constraints) {
+    if (result == nullptr || constraint.Type != llvm::InlineAsm::isOutput || constraint.hasArg())
+      continue;
+    if (constraint.hasMatchingInput()) {
+      llvm::Value* input = call.getArgOperand(
+          llvm::count_if(llvm::ArrayRef(constraints).take_front(constraint.MatchingInput),
+                         std::mem_fn(&llvm::InlineAsm::ConstraintInfo::hasArg)));
+      result =
+          call.getType()->isStructTy() ? builder.CreateInsertValue(result, input, output) : input;
+    }
+    ++output;
+  }
+  if (result != nullptr) call.replaceAllUsesWith(result);
+  call.eraseFromParent();
 }
 
 /// OpenCL gives x / 0 and MIN / -1 an unspecified value; x86 raises a signal.
@@ -39,6 +63,31 @@ void guard_division(llvm::Instruction& division) {
   division.setOperand(1, builder.CreateSelect(traps, llvm::ConstantInt::get(type, 1), divisor));
 }
 
+/// C++ leaves a shift by the type's width undefined. An NVIDIA GPU shifts all bits out, and masks
+/// such as `(1u << lanes) - 1` rely on that.
+void clamp_shift(llvm::Instruction& shift) {
+  llvm::Value* amount = shift.getOperand(1);
+  if (llvm::isa<llvm::Constant>(amount)) return;
+  llvm::IRBuilder<> builder(&shift);
+  auto* most = llvm::ConstantInt::get(shift.getType(), shift.getType()->getScalarSizeInBits() - 1);
+  llvm::Value* fits = builder.CreateICmpULE(amount, most);
+  shift.setOperand(1, builder.CreateSelect(fits, amount, most));
+  if (shift.isArithmeticShift()) return;
+  shift.setOperand(0, builder.CreateSelect(fits, shift.getOperand(0),
+                                           llvm::Constant::getNullValue(shift.getType())));
+}
+
+/// An NVIDIA GPU gives the nearest integer of the type, and converts narrow types as `int`.
+void saturate_conversion(llvm::Instruction& conversion) {
+  if (conversion.getType()->getScalarSizeInBits() < 32) return;
+  const auto id = llvm::isa<llvm::FPToSIInst>(conversion) ? llvm::Intrinsic::fptosi_sat
+                                                          : llvm::Intrinsic::fptoui_sat;
+  conversion.replaceAllUsesWith(
+      llvm::IRBuilder<>(&conversion)
+          .CreateIntrinsic(conversion.getType(), id, {conversion.getOperand(0)}));
+  conversion.eraseFromParent();
+}
+
 /// Afterwards every access has a constant size.
 void expand_as_loop(llvm::MemIntrinsic& call) {
   const llvm::TargetTransformInfo target(call.getModule()->getDataLayout());
@@ -55,13 +104,21 @@ void expand_as_loop(llvm::MemIntrinsic& call) {
 }  // namespace
 
 void remove_traps(llvm::Function& kernel) {
+  const bool cuda = is_cuda(*kernel.getParent());
   for (llvm::Instruction* instruction : instructions_of(kernel)) {
     instruction->dropPoisonGeneratingAnnotations();
     auto* bulk = llvm::dyn_cast<llvm::MemIntrinsic>(instruction);
+    auto* call = llvm::dyn_cast<llvm::CallInst>(instruction);
     if (is_hint(*instruction)) {
       instruction->eraseFromParent();
+    } else if (call != nullptr && call->isInlineAsm()) {
+      remove_assembly(*call);
     } else if (instruction->isIntDivRem()) {
       guard_division(*instruction);
+    } else if (cuda && instruction->isShift()) {
+      clamp_shift(*instruction);
+    } else if (cuda && llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
+      saturate_conversion(*instruction);
     } else if (bulk != nullptr && !llvm::isa<llvm::ConstantInt>(bulk->getLength())) {
       expand_as_loop(*bulk);
     }

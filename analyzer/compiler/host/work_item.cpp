@@ -57,7 +57,7 @@ void WorkItem::stop_before(llvm::Instruction* next, const Stop& stop, llvm::Valu
   before->getTerminator()->eraseFromParent();
   llvm::IRBuilder<> builder(before);
   hook(builder, "toofast_stop", builder.getVoidTy(), number, fence_flags);
-  if (stop.kind == Stop::Kind::Endless) {
+  if (stop.kind == Stop::Kind::Endless || stop.kind == Stop::Kind::Trap) {
     builder.CreateBr(end_);
     return;
   }

@@ -1,4 +1,5 @@
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "analyzer/compiler/host/passes.hpp"
 #include "analyzer/compiler/lowering.hpp"
@@ -34,75 +35,86 @@ void replace_query(WorkItem& item, llvm::CallInst& call, Query query) {
   call.replaceAllUsesWith(builder.CreateTrunc(answer, call.getType()));
 }
 
-std::optional<Shuffle> shuffle_named(llvm::StringRef name) {
-  return llvm::StringSwitch<std::optional<Shuffle>>(name)
-      .Case("llvm.nvvm.shfl.sync.idx.i32", Shuffle::Index)
-      .Case("llvm.nvvm.shfl.sync.up.i32", Shuffle::Up)
-      .Case("llvm.nvvm.shfl.sync.down.i32", Shuffle::Down)
-      .Case("llvm.nvvm.shfl.sync.bfly.i32", Shuffle::Butterfly)
-      .Default(std::nullopt);
-}
-
 /// Offers a value and waits for the others; `result` then makes the call's value from theirs.
 template <typename... Arguments>
-void replace_meeting(WorkItem& item, llvm::CallInst& call, Stop::Kind kind, llvm::Value* lanes,
+void replace_meeting(WorkItem& item, llvm::CallInst& call, const Stop& stop, llvm::Value* lanes,
                      llvm::Value* value, llvm::StringRef result, Arguments... arguments) {
   llvm::IRBuilder<> builder(&call);
   item.hook(builder, "toofast_offer", builder.getVoidTy(), lanes,
             builder.CreateZExt(value, builder.getInt32Ty()));
-  item.stop_before(&call, {kind, location_of(call)}, builder.getInt32(kLocalFence | kGlobalFence));
+  item.stop_before(&call, stop, builder.getInt32(kLocalFence | kGlobalFence));
   if (call.use_empty()) return;
   builder.SetInsertPoint(&call);
   call.replaceAllUsesWith(item.hook(builder, result, builder.getInt32Ty(), arguments...));
 }
 
-bool replace_cuda_collective(WorkItem& item, llvm::CallInst& call, llvm::StringRef name) {
+bool replace_cuda_call(WorkItem& item, llvm::CallInst& call, uint64_t join) {
   using enum Stop::Kind;
+  using namespace llvm::Intrinsic;
   llvm::IRBuilder<> builder(&call);
-  llvm::Value* any_lanes = builder.getInt32(kAnyLanes);
+  const ID id = call.getIntrinsicID();
+  const auto stop = [&](Stop::Kind kind) { return Stop{kind, location_of(call), id, join}; };
   const auto operand = [&](unsigned number) { return call.getArgOperand(number); };
-  if (const auto shuffle = shuffle_named(name)) {
-    replace_meeting(item, call, Exchange, operand(0), operand(1), "toofast_shuffle", *shuffle,
+  const auto shuffle = [&](Shuffle mode) {
+    replace_meeting(item, call, stop(Exchange), operand(0), operand(1), "toofast_shuffle", mode,
                     operand(2), operand(3));
-  } else if (name == "llvm.nvvm.vote.ballot.sync") {
-    replace_meeting(item, call, Exchange, operand(0), operand(1), "toofast_ballot");
-  } else if (name == "llvm.nvvm.activemask") {
-    replace_meeting(item, call, Exchange, any_lanes, builder.getTrue(), "toofast_ballot");
-  } else if (name == "llvm.nvvm.bar.warp.sync") {
-    replace_meeting(item, call, WarpBarrier, operand(0), builder.getFalse(), "");
-  } else if (name == "llvm.nvvm.barrier0.popc") {
-    replace_meeting(item, call, Barrier, any_lanes, operand(0), "toofast_barrier_votes");
-  } else {
-    return false;
+  };
+  llvm::Value* all = builder.getInt32(kAllLanes);
+  switch (id) {
+    case nvvm_shfl_sync_idx_i32: shuffle(Shuffle::Index); break;
+    case nvvm_shfl_sync_up_i32: shuffle(Shuffle::Up); break;
+    case nvvm_shfl_sync_down_i32: shuffle(Shuffle::Down); break;
+    case nvvm_shfl_sync_bfly_i32: shuffle(Shuffle::Butterfly); break;
+    case nvvm_vote_ballot_sync:
+      replace_meeting(item, call, stop(Exchange), operand(0), operand(1), "toofast_ballot");
+      break;
+    case nvvm_match_any_sync_i32:
+      replace_meeting(item, call, stop(Exchange), operand(0), operand(1), "toofast_match");
+      break;
+    case nvvm_activemask:
+      replace_meeting(item, call, stop(Census), all, builder.getTrue(), "toofast_ballot");
+      break;
+    case nvvm_bar_warp_sync:
+      replace_meeting(item, call, stop(WarpBarrier), operand(0), builder.getFalse(), "");
+      break;
+    case nvvm_barrier0_popc:
+      replace_meeting(item, call, stop(Barrier), all, operand(0), "toofast_barrier_votes");
+      break;
+    case nvvm_barrier0:
+      item.stop_before(&call, stop(Barrier), builder.getInt32(kLocalFence | kGlobalFence));
+      break;
+    case trap: item.stop_before(&call, stop(Trap), builder.getInt32(0)); break;
+    case nvvm_membar_gl:
+    case nvvm_membar_sys: item.hook(builder, "toofast_fence", builder.getVoidTy()); break;
+    case nvvm_membar_cta: break;
+    default: return false;
   }
   return true;
 }
 
 /// False if the call is one that the host can run as it is.
-bool replace_call(WorkItem& item, llvm::CallInst& call) {
+bool replace_call(WorkItem& item, llvm::CallInst& call, const Joins& joins) {
   const llvm::StringRef name = call.getCalledFunction()->getName();
   if (const auto query = query_named(name)) {
     replace_query(item, call, *query);
-  } else if (name == "_Z7barrierj" || name == "llvm.nvvm.barrier0") {
-    llvm::Value* flags = call.arg_size() == 1
-                             ? call.getArgOperand(0)
-                             : llvm::IRBuilder<>(&call).getInt32(kLocalFence | kGlobalFence);
-    item.stop_before(&call, {Stop::Kind::Barrier, location_of(call)}, flags);
+  } else if (name == "_Z7barrierj") {
+    item.stop_before(&call, {Stop::Kind::Barrier, location_of(call)}, call.getArgOperand(0));
   } else if (name == "printf" || name == "vprintf") {
     call.replaceAllUsesWith(llvm::Constant::getNullValue(call.getType()));
   } else {
-    // Work-items that communicate run on one thread, where fences have nothing to do.
-    return name.starts_with("llvm.nvvm.membar.") || replace_cuda_collective(item, call, name);
+    return replace_cuda_call(item, call, joins.lookup(&call));
   }
   return true;
 }
 
 }  // namespace
 
-void replace_work_item_functions(WorkItem& item) {
+void replace_work_item_functions(WorkItem& item, const Joins& joins) {
   for (llvm::Instruction* instruction : instructions_of(item.function())) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(instruction);
-    if (call != nullptr ? replace_call(item, *call) : llvm::isa<llvm::FenceInst>(instruction)) {
+    // Work-items that communicate run on one thread, where a fence has nothing to do.
+    if (call != nullptr ? replace_call(item, *call, joins)
+                        : llvm::isa<llvm::FenceInst>(instruction)) {
       instruction->eraseFromParent();
     }
   }

@@ -1,4 +1,6 @@
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -44,6 +46,21 @@ void link_needed(llvm::Module& module, std::unique_ptr<llvm::Module> library) {
   }
 }
 
+/// Clang has only calls for `atomicInc` and `atomicDec`. As instructions they are accesses.
+void expand_wrapping_atomics(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    const bool up = function.getIntrinsicID() == llvm::Intrinsic::nvvm_atomic_load_inc_32;
+    if (!up && function.getIntrinsicID() != llvm::Intrinsic::nvvm_atomic_load_dec_32) continue;
+    for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
+      auto* call = llvm::cast<llvm::CallInst>(user);
+      call->replaceAllUsesWith(llvm::IRBuilder<>(call).CreateAtomicRMW(
+          up ? llvm::AtomicRMWInst::UIncWrap : llvm::AtomicRMWInst::UDecWrap,
+          call->getArgOperand(0), call->getArgOperand(1), {}, llvm::AtomicOrdering::Monotonic));
+      call->eraseFromParent();
+    }
+  }
+}
+
 }  // namespace
 
 void link_library(llvm::Module& module, const std::string& name) {
@@ -57,6 +74,7 @@ bool is_primitive(llvm::StringRef name) {
 }
 
 void link_builtins(llvm::Module& module) {
+  expand_wrapping_atomics(module);
   for (const char* name : kLibraryOrder) {
     if (!lacks_builtins(module)) break;
     std::unique_ptr<llvm::Module> library = open_library(name, module.getContext());

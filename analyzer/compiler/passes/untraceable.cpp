@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -20,14 +21,25 @@ constexpr BuiltinFamily kUntracedFamilies[] = {{"image", "images"},
                                                {"pipe", "pipes"},
                                                {"enqueue", "launches from the device"},
                                                {"work_group_", "work-group collectives"}};
-constexpr BuiltinFamily kUntracedCudaFamilies[] = {
-    {"tex1D", "textures"},      {"tex2D", "textures"}, {"tex3D", "textures"},
-    {"texCubemap", "textures"}, {"surf", "textures"},  {"wmma", "tensor-core operations"}};
+constexpr BuiltinFamily kUntracedCudaFamilies[] = {{"tex1D", "textures"},
+                                                   {"tex2D", "textures"},
+                                                   {"tex3D", "textures"},
+                                                   {"texCubemap", "textures"},
+                                                   {"surf1D", "surfaces"},
+                                                   {"surf2D", "surfaces"},
+                                                   {"surf3D", "surfaces"},
+                                                   {"wmma", "tensor-core operations"},
+                                                   {"grid_group", "grid-wide barriers"},
+                                                   {"curand", "cuRAND's generators"},
+                                                   {"clock", "the GPU's clock"},
+                                                   {"malloc", "the device's heap"},
+                                                   {"free", "the device's heap"}};
 
 constexpr llvm::StringLiteral kTracedNvvmIntrinsics[] = {
     "llvm.nvvm.activemask",        "llvm.nvvm.bar.warp.sync",      "llvm.nvvm.barrier0",
     "llvm.nvvm.barrier0.popc",     "llvm.nvvm.shfl.sync.bfly.i32", "llvm.nvvm.shfl.sync.down.i32",
-    "llvm.nvvm.shfl.sync.idx.i32", "llvm.nvvm.shfl.sync.up.i32",   "llvm.nvvm.vote.ballot.sync"};
+    "llvm.nvvm.shfl.sync.idx.i32", "llvm.nvvm.shfl.sync.up.i32",   "llvm.nvvm.vote.ballot.sync",
+    "llvm.nvvm.match.any.sync.i32"};
 
 std::string file_and_line(const llvm::Instruction& instruction) {
   const Location where = location_of(instruction);
@@ -66,9 +78,15 @@ bool is_traceable(const llvm::Function& callee) {
          llvm::is_contained(kTracedNvvmIntrinsics, name);
 }
 
+/// Benchmarks hide a value or a loop from the optimizer behind such a statement.
+bool is_empty_assembly(const llvm::CallBase& call) {
+  const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+  return assembly && llvm::StringRef(assembly->getAsmString()).trim().empty();
+}
+
 std::optional<Missing> check_call(const llvm::CallBase& call) {
   const llvm::Function* callee = call.getCalledFunction();
-  if (callee && is_traceable(*callee)) return std::nullopt;
+  if (callee ? is_traceable(*callee) : is_empty_assembly(call)) return std::nullopt;
   const std::string place = file_and_line(call);
   const bool cuda = is_cuda(*call.getModule());
   if (!callee) {
@@ -77,8 +95,8 @@ std::optional<Missing> check_call(const llvm::CallBase& call) {
                                call.isInlineAsm() ? assembly : "indirect call", place)};
   }
   const std::string name = source_name(*callee);
-  // The names of built-ins are mangled or reserved; those of the user's functions are not.
-  if (!callee->getName().starts_with("_") && !callee->isIntrinsic()) {
+  // The names of OpenCL's built-ins are mangled or reserved; those of the user's functions are not.
+  if (!cuda && !callee->getName().starts_with("_") && !callee->isIntrinsic()) {
     return Missing{fmt::format("`{}` is called at {} but has no definition", name, place)};
   }
   using Families = llvm::ArrayRef<BuiltinFamily>;

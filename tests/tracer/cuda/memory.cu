@@ -1,0 +1,63 @@
+// Addresses, traps and idioms.
+extern __shared__ float numbers[];
+extern __shared__ int bits[];
+
+// <<<1, 32>>> misaligned in
+__global__ void vector_at_an_odd_offset(const float* in, float4* out) {
+  out[threadIdx.x] = reinterpret_cast<const float4*>(in + 2)[threadIdx.x];
+}
+
+// <<<1, 32>>> misaligned bytes
+__global__ void word_in_shared_bytes(char* out) {
+  __shared__ char bytes[256];
+  *reinterpret_cast<int*>(bytes + 6 * threadIdx.x) = 1;
+  out[threadIdx.x] = bytes[6 * threadIdx.x];
+}
+
+// <<<1, 32>>> clean
+__global__ void casts_that_are_aligned_enough(const float* in, float* out) {
+  float4 copied;
+  memcpy(&copied, in + 1, sizeof copied);
+  out[threadIdx.x] = copied.w + reinterpret_cast<const float2*>(in + 2)[threadIdx.x].y +
+                     reinterpret_cast<const float3*>(in + 1)[threadIdx.x].z +
+                     __ldg(reinterpret_cast<const float4*>(in + 4)).x;
+}
+
+// <<<1, 32, 128>>> clean
+__global__ void dynamic_arrays_share_their_start() {
+  numbers[threadIdx.x] = 1;
+  assert(bits[threadIdx.x] == 0x3f800000);
+}
+
+// <<<1, 32, 124>>> dynamic-shared numbers
+__global__ void dynamic_array_too_short() { numbers[threadIdx.x] = 1; }
+
+// <<<1, 32, 128>>> uninitialized numbers
+__global__ void dynamic_array_unwritten(float* out) { out[threadIdx.x] = numbers[threadIdx.x]; }
+
+// <<<1, 32>>> bounds own
+__global__ void past_a_local_array(int* out) {
+  int own[4] = {};
+  out[threadIdx.x] = own[threadIdx.x % 5];
+}
+
+// <<<1, 32>>> bounds
+__global__ void null_pointer(int* out) { *(threadIdx.x == 7 ? nullptr : out + threadIdx.x) = 1; }
+
+// <<<2, 32>>> trap
+__global__ void failed_assertion() {
+  printf("%d\n", threadIdx.x);
+  assert(blockIdx.x + threadIdx.x < 32);
+  __syncthreads();
+}
+
+// <<<1, 32>>> clean
+__global__ void empty_assembly(int* out) {
+  int x = threadIdx.x;
+  float y = 2;
+  asm volatile("" : "+r"(x), "+f"(y), "+l"(out) : "r"(7) : "memory");
+  asm volatile("" : "+r"(x));
+  asm volatile("" ::: "memory");
+  out[x] = y;
+  assert(out[threadIdx.x] == 2);
+}

@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include <regex>
+#include <set>
+
+#include "tests/tracer/trace_source.hpp"
+
+// Each kernel in cuda/ stands under a comment with its launch and its faults. Buffers hold zeros,
+// and a kernel checks values with `assert`.
+namespace toofast {
+namespace {
+
+std::string name_of(const Fault& fault) {
+  static constexpr std::array kDetails{
+      "", "misaligned", "dynamic-shared", "fence-missing", "absent-lane", "unnamed-lane"};
+  const std::string name = fault.detail == Fault::Detail::None
+                               ? kFaultNames.at(static_cast<size_t>(fault.kind))
+                               : kDetails.at(static_cast<size_t>(fault.detail));
+  return fault.array.empty() ? name : name + " " + fault.array;
+}
+
+struct Annotation {
+  uint64_t grid;
+  uint64_t block;
+  uint64_t shared;
+};
+
+Known<Trace> trace_kernel(const Program& program, const Kernel& kernel, const Annotation& launch) {
+  Plan plan = plan_for(kernel, {{launch.grid * launch.block, 1, 1}, {launch.block, 1, 1}});
+  plan.launches[0].shared_bytes = launch.shared;
+  for (Buffer& buffer : plan.buffers) buffer.fill = kZeros;
+  const Program* programs[] = {&program};
+  return trace_plan(plan, programs);
+}
+
+class CudaKernels : public testing::TestWithParam<std::string> {};
+
+TEST_P(CudaKernels, HaveTheFaultsThatTheirCommentsName) {
+  const Source source{.file = TOOFAST_SOURCE_DIR "/tests/tracer/cuda/" + GetParam() + ".cu"};
+  const Program program = compile(source);
+  std::ifstream file(source.file);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+
+  const std::regex comment(R"(// <<<(\d+), (\d+)(?:, (\d+))?>>> (.*))");
+  for (const Signature& kernel : program.kernels) {
+    std::smatch said;
+    ASSERT_TRUE(std::regex_match(lines.at(kernel.where.line - 2), said, comment)) << kernel.name;
+    const Known<Trace> trace = trace_kernel(
+        program, {source, kernel},
+        {std::stoul(said[1]), std::stoul(said[2]), said[3].matched ? std::stoul(said[3]) : 0});
+    ASSERT_TRUE(trace) << kernel.name << ": " << trace.reason();
+    std::set<std::string> found;
+    for (const Fault& fault : trace->faults) {
+      found.insert(name_of(fault));
+      EXPECT_EQ(fault.witness.where.file, source.file);
+    }
+    EXPECT_EQ(found.empty() ? "clean" : fmt::format("{}", fmt::join(found, ", ")), said[4].str())
+        << kernel.name << ": " << testing::PrintToString(faults_in(*trace));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Files, CudaKernels,
+                         testing::Values("warps", "hand_overs", "memory", "library"),
+                         [](const auto& file) { return file.param; });
+
+}  // namespace
+}  // namespace toofast
