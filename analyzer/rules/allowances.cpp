@@ -12,10 +12,14 @@ namespace {
 
 constexpr const char* kUnusedAllowance = "unused-allowance";
 
-// One manifest serves `check` and `run`, and these may fire only in the latter.
-constexpr std::array<std::string_view, 9> kRulesOfTheDevice{
-    "kernel-crash", "failed-launch",  "trace-mismatch",     "launch-bound",         "noisy-timing",
-    "throttled",    "timer-mismatch", "transfer-dominated", "unsynchronized-timing"};
+// One manifest serves `check` and `run` on many devices. These rules come and go between runs...
+constexpr auto kRulesOfTheRun = std::to_array<std::string_view>(
+    {"kernel-crash", "trace-mismatch", "unsynchronized-timing", "launch-bound", "noisy-timing",
+     "throttled", "timer-mismatch", "transfer-dominated"});
+// ...and these between devices.
+constexpr auto kRulesOfTheDevice = std::to_array<std::string_view>(
+    {"kernel-timeout", "failed-launch", "device-mismatch", "impossible-bandwidth",
+     "impossible-time", "impossible-flops", "cache-resident"});
 
 bool covers(const Allowance& allowance, const Finding& finding) {
   if (allowance.rule != finding.rule) return false;
@@ -23,8 +27,20 @@ bool covers(const Allowance& allowance, const Finding& finding) {
          (!finding.labels.empty() && finding.labels.front().where.line == *allowance.line);
 }
 
-bool could_fire(const std::string& rule, const Evidence& evidence, const Result& result) {
-  if (!evidence.timing && std::ranges::count(kRulesOfTheDevice, rule) > 0) return false;
+bool has_fired(std::string_view rule, const Result& result) {
+  return std::ranges::count(result.findings, rule, &Finding::rule) > 0;
+}
+
+bool may_fire_elsewhere(const std::string& rule, const Result& result) {
+  if (std::ranges::count(kRulesOfTheDevice, rule) > 0) return true;
+  // Where a device's compiler keeps what LLVM removes, a cache serves those repeats instead.
+  return (rule == "uniform-load" || rule == "cache-reuse") &&
+         (has_fired("hoisted-load", result) || has_fired("dead-store", result));
+}
+
+/// Whether the rule's silence means anything.
+bool could_fire(const std::string& rule, const Result& result) {
+  if (result.sampled_share < 1 || std::ranges::count(kRulesOfTheRun, rule) > 0) return false;
   return std::ranges::none_of(result.skipped, [&](const Skipped& skipped) {
     // Most of `out-of-bounds` runs even where the end of a buffer is not known.
     return skipped.needed || (skipped.check == rule && rule != "out-of-bounds");
@@ -63,7 +79,11 @@ void settle_allowances(const Evidence& evidence, Result& result) {
     if (allowance.rule == kRegression || allowance.rule == kSuspiciousSpeedup) {
       result.gate_allowances.push_back(allowance);
     } else if (auto unused = unused_allowance(allowance, result.findings);
-               unused && could_fire(allowance.rule, evidence, result)) {
+               unused && could_fire(allowance.rule, result)) {
+      if (may_fire_elsewhere(allowance.rule, result)) {
+        unused->severity = Severity::Note;
+        unused->help = "keep it if another device needs it";
+      }
       result.findings.push_back(std::move(*unused));
     }
   }

@@ -77,7 +77,8 @@ void miscounted_flops(const Evidence& evidence, Outcome& outcome) {
                                   format_count(claimed), format_factor(1.0 * claimed / requested),
                                   format_count(requested)));
   if (auto slip = telling_slip(kFlopFactors, claimed, requested)) finding.notes.push_back(*slip);
-  finding.notes.emplace_back("floating-point operations are counted, a multiply-add as two");
+  finding.notes.emplace_back(
+      "floating-point operations are counted: a multiply-add as two, a comparison as none");
   finding.help = fmt::format("count what one launch computes: --flops {}", executed);
 }
 

@@ -49,8 +49,9 @@ void cache_resident(const Evidence& evidence, Outcome& outcome) {
   const std::optional<uint64_t> working_set = working_set_of(evidence);
   if (!working_set || !cache) {
     if (!claims_bandwidth(claim) || claim.measures == Measures::Cache) return;
-    outcome.skip(cache ? "the working set is not known; --working-set gives it" : cache.reason());
-    return;
+    if (!cache) return outcome.skip(cache.reason());
+    return outcome.skip(evidence.plan ? "the working set is not known without a whole trace"
+                                      : "the working set is not known; --working-set gives it");
   }
   const double needed = kClearOfCache * cache->value;
   const bool fits = *working_set <= cache->value;

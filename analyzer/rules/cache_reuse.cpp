@@ -36,6 +36,25 @@ void label_other_lines(const Trace& trace, const Site& first, Finding& finding) 
   }
 }
 
+/// Indices that we invented repeat far more than real ones would.
+void note_default_indices(const Evidence& evidence, const Site& site, Finding& finding) {
+  if (site.stride || !evidence.plan) return;
+  const std::vector<Buffer>& buffers = evidence.plan->buffers;
+  for (size_t i = 0; i < std::min(buffers.size(), evidence.trace->buffers.size()); i++) {
+    const Buffer& buffer = buffers[i];
+    if (i == site.buffer || buffer.fill.given || buffer.fill.kind != Fill::Kind::Random ||
+        evidence.trace->buffers[i].loads.executed == 0 ||
+        std::ranges::all_of(buffer.element.fields, is_float, &Field::scalar)) {
+      continue;
+    }
+    finding.notes.push_back(fmt::format(
+        "`{0}` has the default fill, 0..99; if it holds the indices, give real ones, as with "
+        "--buffer {0}=COUNT:permutation",
+        buffer.name));
+    return;
+  }
+}
+
 }  // namespace
 
 void cache_reuse(const Evidence& evidence, Outcome& outcome) {
@@ -56,10 +75,11 @@ void cache_reuse(const Evidence& evidence, Outcome& outcome) {
         outcome);
     label_other_lines(trace, culprit.site(), finding);
     if (culprit.severity == Severity::Note) continue;
+    note_default_indices(evidence, culprit.site(), finding);
     finding.help = fmt::format(
-        "count each byte once (--bytes {}), give each work-item its own part of {}, or say "
+        "count each byte once (--bytes {}), give each {} its own part of {}, or say "
         "--measures cache",
-        trace.traffic.distinct, culprit.buffers);
+        trace.traffic.distinct, words_for(evidence).item, culprit.buffers);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "analyzer/rules/judge.hpp"
 #include "analyzer/rules/regression.hpp"
 #include "model/errors.hpp"
+#include "model/vocabulary.hpp"
 
 namespace toofast {
 namespace {
@@ -139,7 +140,8 @@ std::vector<Finding> apply_gate_rules(const Result& base, const Result& next,
   Outcome slower(kRegression);
   Outcome faster(kSuspiciousSpeedup);
   if (base.sampled_share < 1 || next.sampled_share < 1) {
-    skipped.push_back({"counts", "they are estimates from a sample of the work-groups"});
+    skipped.push_back({"counts", fmt::format("they are estimates from a sample of the {}s",
+                                             vocabulary(next.language).group)});
   } else if (base.traffic && next.traffic) {
     more_work(base, next, slower);
     less_output(base, next, faster);
@@ -160,6 +162,8 @@ std::vector<Finding> apply_gate_rules(const Result& base, const Result& next,
   }
   for (Finding& finding : findings)
     finding.allowed = reason_to_allow(next.gate_allowances, finding);
+  // An allowance may be meant for a time, or for a check that could not run.
+  if (!skipped.empty() || (next.timing && !options.timing)) return findings;
   for (const Allowance& allowance : next.gate_allowances) {
     if (auto unused = unused_allowance(allowance, findings)) findings.push_back(std::move(*unused));
   }

@@ -19,9 +19,9 @@ void constant_output(const Evidence& evidence, Outcome& outcome) {
       }
     }
     finding.help = fmt::format(
-        "unless `{}` is meant to be filled, make the value depend on the work-item and on varied "
+        "unless `{}` is meant to be filled, make the value depend on the {} and on varied "
         "input: a check of this output cannot see a wrong index",
-        buffer.name);
+        buffer.name, words_for(evidence).item);
   }
 }
 

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/rule.hpp"
 
 // The rules about a launch that went wrong on the device.
@@ -30,10 +33,12 @@ void kernel_crash(const Evidence& evidence, Outcome& outcome) {
                  outcome);
 }
 
-void failed_launch(const Evidence& evidence, Outcome& outcome) {
+void device_refusal(const Evidence& evidence, Outcome& outcome) {
   if (!failed_on_device(evidence, DeviceFailure::Kind::FailedLaunch)) return;
+  const Vocabulary& words = words_for(evidence);
   report_failure(evidence, "the launch returned an error, so any time for it is not the kernel's",
-                 "hold the work-group size and the local memory against the device's limits",
+                 fmt::format("hold the {} size and the {} against the device's limits", words.group,
+                             words.local_memory),
                  outcome);
 }
 

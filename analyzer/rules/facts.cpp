@@ -23,11 +23,14 @@ constexpr double kSteadySpread = 0.05;
 
 }  // namespace
 
+Language language_of(const Evidence& evidence) {
+  if (!evidence.plan || evidence.plan->kernels.empty()) return Language::OpenCl;
+  return evidence.plan->kernels.front().source.language();
+}
+
 const Trace* counted_trace(const Evidence& evidence) {
   if (!evidence.trace) return nullptr;
-  const bool cut_short = std::ranges::any_of(evidence.trace->faults, [](const Fault& fault) {
-    return fault.kind == Fault::Kind::Hang || fault.kind == Fault::Kind::Divergence;
-  });
+  const bool cut_short = std::ranges::any_of(evidence.trace->faults, &Fault::cuts_short);
   return cut_short ? nullptr : &*evidence.trace;
 }
 
@@ -100,8 +103,14 @@ std::string how_to_tell_causes_apart(const Evidence& evidence) {
   flags += claim.seconds ? fmt::format(" --time {:.6g}s", *claim.seconds) : " --time T";
   return fmt::format(
       "to tell which, run `toofast watch -- PROGRAM` on an OpenCL program, or `toofast check "
-      "KERNEL.cl --global N --device NAME {}`",
+      "KERNEL --global N --device NAME {}`",
       flags);
+}
+
+std::string remedy_without_trace(const Evidence& evidence, std::string_view suspects) {
+  return fmt::format("{} is at fault; {}", suspects,
+                     evidence.plan ? "only a whole trace of the kernel could tell which"
+                                   : "`toofast check KERNEL` with the same claim tells which");
 }
 
 std::string describe_cache(const Limit& cache) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/evidence.hpp"
+#include "model/vocabulary.hpp"
 
 // Questions that several rules ask of the evidence, and phrases that several of them use.
 namespace toofast {
@@ -16,6 +17,13 @@ constexpr double kTellingShare = 0.1;
 
 constexpr const char* kFreeToOptimize =
     "LLVM does this at -O2, so the device's compiler is free to as well";
+
+/// That of the first kernel, where a pipeline has both.
+Language language_of(const Evidence& evidence);
+
+inline const Vocabulary& words_for(const Evidence& evidence) {
+  return vocabulary(language_of(evidence));
+}
 
 /// The trace, if there is one and no fault cut the launch short, so that its counts hold.
 const Trace* counted_trace(const Evidence& evidence);
@@ -50,6 +58,10 @@ void note_doubt(const Limit& limit, Finding& finding);
 
 /// The commands that find the cause of an impossible figure that was read from a file.
 std::string how_to_tell_causes_apart(const Evidence& evidence);
+
+/// The same for a figure that has no counts: it came without a kernel, or with one that could not
+/// be traced. `suspects` is a list.
+std::string remedy_without_trace(const Evidence& evidence, std::string_view suspects);
 
 /// "2 MiB L2", or "2 MiB cache" where it has no name.
 std::string describe_cache(const Limit& cache);

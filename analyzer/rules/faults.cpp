@@ -1,153 +1,111 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <span>
-
-#include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/rule.hpp"
+#include "analyzer/rules/scene.hpp"
 #include "model/quantity.hpp"
 
-// The rules about the faults that the tracer saw.
+// The rules about the faults that the tracer saw, but for races.
 namespace toofast {
 namespace {
 
-std::vector<Fault> faults_of(const Evidence& evidence, Fault::Kind kind) {
-  std::vector<Fault> faults;
-  if (evidence.trace) faults = evidence.trace->faults;
-  std::erase_if(faults, [&](const Fault& fault) { return fault.kind != kind; });
-  return faults;
+void report_misalignment(const Scene& scene, Outcome& outcome) {
+  const Fault& fault = scene.fault;
+  Finding& finding =
+      scene.report(Severity::Error,
+                   fmt::format("an access at byte {} of `{}` is not aligned to {} bytes",
+                               fault.byte_offset, fault.array, fault.alignment),
+                   outcome);
+  finding.notes.emplace_back("a GPU aborts the launch with \"misaligned address\"");
+  finding.help = fmt::format(
+      "cast the pointer only at a multiple of {} bytes, and take the elements before that one by "
+      "one",
+      fault.alignment);
 }
 
-std::string describe_work_item(const Fault& fault, const Witness& witness) {
-  const Size3& id = witness.global_id;
-  if (fault.dimensions <= 1) return fmt::format("work-item {}", id[0]);
-  return fmt::format("work-item ({})", fmt::join(id.begin(), id.begin() + fault.dimensions, ", "));
+std::string describe_overrun(const Scene& scene) {
+  const Fault& fault = scene.fault;
+  if (fault.array.empty()) return "an access through a pointer into no array";
+  return fmt::format("{} is {} of the array{}", scene.element(),
+                     fault.index < 0 ? "before the start" : "past the end",
+                     fault.count ? ", whose length is " + format_count(*fault.count) : "");
 }
 
-std::string describe_element(const Fault& fault) {
-  if (fault.array.empty()) return "memory outside every array";
-  return fmt::format("`{}[{}]`", fault.array, fault.index);
-}
-
-std::string describe_action(const Fault& fault, const Witness& witness) {
-  switch (witness.action) {
-    case Witness::Action::Load: return "reads " + describe_element(fault);
-    case Witness::Action::Store: return "writes " + describe_element(fault);
-    case Witness::Action::Atomic: return "atomically accesses " + describe_element(fault);
-    case Witness::Action::Barrier: return "waits at this barrier";
-    case Witness::Action::Return: return "has returned";
-    case Witness::Action::Loop: break;
+std::string remedy_for_overrun(const Fault& fault) {
+  if (fault.array.empty()) return "check where the pointer comes from: it may be null or never set";
+  if (fault.index < 0) return "guard the access, so that the index is never negative";
+  if (fault.detail != Fault::Detail::DynamicShared) {
+    return fmt::format("guard the access, or make `{}` longer", fault.array);
   }
-  return "never leaves this loop";
+  return fmt::format(
+      "{}give `{}` its size in bytes with --shared, as with the third value in <<<...>>>",
+      fault.count == 0 ? "" : "guard the access, or ", fault.array);
 }
 
-/// "in launch 3 of 10 of the step `scan`".
-std::string describe_launch(const Plan& plan, size_t launch) {
-  const size_t step = plan.launches.at(launch).step;
-  const auto count_until = [&](size_t end) {
-    return std::ranges::count(std::span(plan.launches).first(end), step, &Launch::step);
-  };
-  const auto all = count_until(plan.launches.size());
-  if (all == 1) return fmt::format("in the step `{}`", plan.steps.at(step));
-  return fmt::format("in launch {} of {} of the step `{}`", count_until(launch + 1), all,
-                     plan.steps.at(step));
-}
-
-Finding& report_fault(const Evidence& evidence, const Fault& fault, Severity severity,
-                      std::string message, Outcome& outcome) {
-  Finding& finding = outcome.report(severity, std::move(message));
-  const auto label = [&](const Witness& witness) {
-    finding.labels.push_back({witness.where, describe_work_item(fault, witness) + " " +
-                                                 describe_action(fault, witness)});
-  };
-  label(fault.witness);
-  if (fault.other) label(*fault.other);
-  if (evidence.plan && !evidence.plan->steps.empty()) {
-    finding.notes.push_back(describe_launch(*evidence.plan, fault.launch));
-  }
-  if (fault.occurrences > 1) {
-    finding.notes.push_back(
-        fmt::format("this is the first of {} times", format_count(fault.occurrences)));
-  }
-  return finding;
-}
-
-std::string remedy_for_race(const Fault& fault) {
-  const char* flag = fault.space == Space::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
-  if (fault.fence_flag_missing) return fmt::format("add {} to the barrier between the two", flag);
-  // Both sides are one `+=` or `++`, which no barrier can split.
-  if (fault.other && fault.other->action != fault.witness.action &&
-      same_line(fault.other->where, fault.witness.where) &&
-      fault.other->where.column == fault.witness.where.column && fault.space == Space::Global) {
-    return "update the element with an atomic, or give each work-item its own";
-  }
-  if (fault.other && fault.other->group != fault.witness.group) {
-    return "no barrier orders different work-groups: use atomics, separate elements or two "
-           "launches";
-  }
-  return fmt::format("put barrier({}) between the two, or use atomics", flag);
+void report_bad_mask(const Scene& scene, Outcome& outcome) {
+  const bool absent = scene.fault.detail == Fault::Detail::AbsentLane;
+  scene
+      .report(Severity::Error,
+              fmt::format("the mask {:#010x} {}", scene.fault.lane_mask,
+                          absent ? "names a lane that does not come to this call with the same mask"
+                                 : "leaves out a lane that makes this call"),
+              outcome)
+      .help =
+      "the mask must name just the lanes that make the call: move the call out of the "
+      "branch, or take the mask from a __ballot_sync before it";
 }
 
 }  // namespace
 
 void out_of_bounds(const Evidence& evidence, Outcome& outcome) {
-  for (const Fault& fault : faults_of(evidence, Fault::Kind::OutOfBounds)) {
-    std::string message = "an access through a pointer into no array";
-    std::string help = "check where the pointer comes from: it may be null or never set";
-    if (!fault.array.empty()) {
-      message = fmt::format("{} is {} of the array", describe_element(fault),
-                            fault.index < 0 ? "before the start" : "past the end");
-      if (fault.count) message += fmt::format(", whose length is {}", format_count(*fault.count));
-      help = fault.index < 0 ? "guard the access, so that the index is never negative"
-                             : fmt::format("guard the access, or make `{}` longer", fault.array);
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::OutOfBounds)) {
+    if (scene.fault.detail == Fault::Detail::Misaligned) {
+      report_misalignment(scene, outcome);
+      continue;
     }
-    report_fault(evidence, fault, Severity::Error, message, outcome).help = help;
-  }
-}
-
-void data_race(const Evidence& evidence, Outcome& outcome) {
-  for (const Fault& fault : faults_of(evidence, Fault::Kind::Race)) {
-    report_fault(evidence, fault, Severity::Error,
-                 "two work-items race on " + describe_element(fault), outcome)
-        .help = remedy_for_race(fault);
-  }
-  for (const Fault& fault : faults_of(evidence, Fault::Kind::SharedVector)) {
-    report_fault(evidence, fault, Severity::Warning,
-                 "two work-items write different lanes of " + describe_element(fault), outcome)
-        .help =
-        "store through a scalar pointer: a driver may rewrite the whole vector for one lane";
-  }
-  for (const Fault& fault : faults_of(evidence, Fault::Kind::SameValueRace)) {
-    report_fault(evidence, fault, Severity::Note,
-                 "several work-items write one and the same value to " + describe_element(fault),
-                 outcome);
+    scene.report(Severity::Error, describe_overrun(scene), outcome).help =
+        remedy_for_overrun(scene.fault);
   }
 }
 
 void barrier_divergence(const Evidence& evidence, Outcome& outcome) {
-  for (const Fault& fault : faults_of(evidence, Fault::Kind::Divergence)) {
-    report_fault(
-        evidence, fault, Severity::Error,
-        fmt::format("only part of work-group {} reaches this barrier", fault.witness.group),
-        outcome)
-        .help = "move the barrier out of every branch and loop that differs between work-items";
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::Divergence)) {
+    if (scene.fault.detail != Fault::Detail::None) {
+      report_bad_mask(scene, outcome);
+      continue;
+    }
+    const Vocabulary& words = scene.words();
+    scene
+        .report(Severity::Error,
+                fmt::format("only part of {} reaches this {}", scene.group(scene.fault.witness),
+                            words.barrier),
+                outcome)
+        .help = fmt::format("move the {} out of every branch and loop that differs between {}s",
+                            words.barrier, words.item);
   }
 }
 
 void uninitialized_read(const Evidence& evidence, Outcome& outcome) {
-  for (const Fault& fault : faults_of(evidence, Fault::Kind::UninitializedRead)) {
-    report_fault(evidence, fault, Severity::Error,
-                 describe_element(fault) + " is read before it is written", outcome)
-        .help = "local memory starts undefined: write each element, then pass a barrier";
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::UninitializedRead)) {
+    scene.report(Severity::Error, scene.element() + " is read before it is written", outcome).help =
+        fmt::format("{} starts undefined: write each element, then pass a {}",
+                    scene.words().local_memory, scene.words().barrier);
   }
 }
 
 void kernel_timeout(const Evidence& evidence, Outcome& outcome) {
-  for (const Fault& fault : faults_of(evidence, Fault::Kind::Hang)) {
-    report_fault(evidence, fault, Severity::Error, "the kernel never ends", outcome).help =
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::Hang)) {
+    scene.report(Severity::Error, "the kernel never ends", outcome).help =
         "check the loop's condition against these inputs, and what is meant to change it";
   }
   if (outcome.findings.empty()) device_timeout(evidence, outcome);
+}
+
+void failed_launch(const Evidence& evidence, Outcome& outcome) {
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::Trap)) {
+    scene.report(Severity::Error, "a failed assertion or a trap aborts the launch", outcome).help =
+        "if it guards the inputs, give ones that it accepts with --arg and --buffer";
+  }
+  if (outcome.findings.empty()) device_refusal(evidence, outcome);
 }
 
 }  // namespace toofast

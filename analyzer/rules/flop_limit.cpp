@@ -52,4 +52,14 @@ Known<FlopBounds> flop_bounds(const Evidence& evidence) {
   return FlopBounds{rated.value, std::nullopt};
 }
 
+std::optional<Limit> flop_limit_to_show(const Evidence& evidence) {
+  const Known<FlopBounds> bounds = flop_bounds(evidence);
+  if (!bounds) return std::nullopt;
+  const std::optional<double> rate = evidence.claim.flops_per_second;
+  if (bounds->ceiling || !rate || *rate >= kBoostMargin * bounds->assured) return bounds->ceiling;
+  return scaled(*evidence.limits.fp32_per_second, 1,
+                precision_of(evidence) ? "the FP32 rating; this precision's is not known"
+                                       : "the FP32 rating; no precision was stated");
+}
+
 }  // namespace toofast

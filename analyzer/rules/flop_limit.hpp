@@ -6,6 +6,9 @@
 
 namespace toofast {
 
+// Boards boost past their rated clock: honest public results reach 26% over the rating.
+constexpr double kBoostMargin = 1.3;
+
 /// As stated; or else the fastest that has a real share of the executed operations.
 std::optional<Precision> precision_of(const Evidence& evidence);
 
@@ -16,5 +19,8 @@ struct FlopBounds {
 };
 
 Known<FlopBounds> flop_bounds(const Evidence& evidence);
+
+/// For the report: the ceiling; or, without one, the FP32 rating if that lets the claim pass.
+std::optional<Limit> flop_limit_to_show(const Evidence& evidence);
 
 }  // namespace toofast

@@ -29,8 +29,15 @@ uint64_t honest_bytes(const Evidence& evidence, Cause cause) {
   return of_cache ? traffic.executed : traffic.distinct;
 }
 
+/// A rate alone does not say what it counts; but if nothing moves, it counts what was removed.
+uint64_t claimed_bytes(const Evidence& evidence) {
+  const Traffic& traffic = evidence.trace->traffic;
+  const bool counts_removed = evidence.claim.bytes_per_second && traffic.executed == 0;
+  return evidence.claim.bytes.value_or(counts_removed ? traffic.requested : 0);
+}
+
 uint64_t gap_of(const Evidence& evidence, Cause cause) {
-  return excess_over(evidence.claim.bytes.value_or(0), honest_bytes(evidence, cause));
+  return excess_over(claimed_bytes(evidence), honest_bytes(evidence, cause));
 }
 
 /// Whether the claim is what the source requests without `cause`, and no other cause can say the
@@ -89,7 +96,7 @@ std::string describe_share(const Evidence& evidence, Cause cause, uint64_t bytes
   const uint64_t gap = gap_of(evidence, cause);
   const uint64_t honest = honest_bytes(evidence, cause);
   return fmt::format("this explains {:.0f}% of the gap between the {} claimed and the {} {}",
-                     100.0 * std::min(bytes, gap) / gap, format_bytes(*evidence.claim.bytes),
+                     100.0 * std::min(bytes, gap) / gap, format_bytes(claimed_bytes(evidence)),
                      format_bytes(honest),
                      honest == evidence.trace->traffic.distinct ? "distinct" : "executed");
 }
@@ -97,8 +104,8 @@ std::string describe_share(const Evidence& evidence, Cause cause, uint64_t bytes
 }  // namespace
 
 Severity weigh(const Evidence& evidence, Cause cause, uint64_t bytes) {
-  const Severity severity = weigh_share(*evidence.trace, evidence.claim.bytes.value_or(0),
-                                        honest_bytes(evidence, cause), bytes);
+  const Severity severity =
+      weigh_share(*evidence.trace, claimed_bytes(evidence), honest_bytes(evidence, cause), bytes);
   if (severity == Severity::Note) return severity;
   if (evidence.claim.measures == Measures::Cache && served_by_cache(cause)) {
     // Reuse is how a cache is measured; but one broadcast serves a whole wave of uniform loads.

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/gap.hpp"
 #include "analyzer/rules/vendor.hpp"
 
@@ -18,9 +19,9 @@ void hoisted_load(const Evidence& evidence, Outcome& outcome) {
         outcome);
     if (culprit.severity == Severity::Note) continue;
     finding.help = fmt::format(
-        "read another element of {} each time, by adding a multiple of get_global_size(0) to the "
+        "read another element of {} each time, by adding a multiple of {} to the "
         "index; `volatile` would keep the loads, but a cache would serve them",
-        culprit.buffers);
+        culprit.buffers, words_for(evidence).global_size);
   }
   note_kept_accesses(evidence, Cause::Hoisted, outcome);
 }

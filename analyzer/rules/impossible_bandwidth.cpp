@@ -14,8 +14,7 @@ std::string remedy_for_rate(const Evidence& evidence) {
   if (evidence.provenance) return how_to_tell_causes_apart(evidence);
   const Trace* trace = counted_trace(evidence);
   if (!trace) {
-    return "a cache, the optimizer, the byte count or the clock is at fault; `toofast check "
-           "KERNEL.cl` with the same claim tells which";
+    return remedy_without_trace(evidence, "a cache, the optimizer, the byte count or the clock");
   }
   if (!evidence.claim.seconds) return "add --bytes or --time, to see which bytes are not moved";
   return "";  // the other findings name the cause, and each has its remedy
@@ -25,8 +24,8 @@ std::string remedy_for_rate(const Evidence& evidence) {
 std::string likely_causes_of(const Evidence& evidence, double factor) {
   if (factor < kSlightExcess) {
     return "likely causes: memory that runs above its rated clock, a part of the data that stays "
-           "in "
-           "the cache, constant data that is compressed, or a time that belongs to another launch";
+           "in the cache, constant data that is compressed, or a time that belongs to another "
+           "launch";
   }
   const Known<Limit>& cache = evidence.limits.cache_bytes;
   const std::optional<uint64_t> working_set = working_set_of(evidence);

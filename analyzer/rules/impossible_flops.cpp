@@ -8,9 +8,6 @@
 namespace toofast {
 namespace {
 
-// Boards boost past their rated clock: honest public results reach 26% over the rating.
-constexpr double kBoostMargin = 1.3;
-
 std::string missing_rating(const Evidence& evidence) {
   const std::string rated = format_flop_rate(evidence.limits.fp32_per_second->value);
   if (!precision_of(evidence)) {
@@ -60,8 +57,7 @@ void impossible_flops(const Evidence& evidence, Outcome& outcome) {
     finding.help = how_to_tell_causes_apart(evidence);
   } else if (!trace) {
     finding.help =
-        "the optimizer, the operation count or the clock is at fault; `toofast check KERNEL.cl` "
-        "with the same claim tells which";
+        remedy_without_trace(evidence, "the optimizer, the operation count or the clock");
   } else if (claim.seconds &&
              trace->operations.executed / *claim.seconds >= kBoostMargin * limit->value) {
     finding.help =

@@ -24,10 +24,11 @@ void report_impossible_time(const Evidence& evidence, Severity severity, double 
       "suspects: the clock stopped before the kernel did; the launch failed; another device ran "
       "it");
   note_doubt(cache.confirmed || !peak.confirmed ? peak : cache, finding);
-  finding.help = evidence.timing
-                     ? "check that --peak and --cache are this device's"
-                     : "time by the launch's event or after clFinish, check the launch's error "
-                       "code, and print the device's name";
+  finding.help = evidence.timing ? "check that --peak and --cache are this device's"
+                                 : fmt::format(
+                                       "time by the launch's event or after {}, check the launch's "
+                                       "error code, and print the device's name",
+                                       words_for(evidence).finish);
 }
 
 }  // namespace

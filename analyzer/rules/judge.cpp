@@ -1,11 +1,12 @@
 #include "analyzer/rules/judge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
 #include "analyzer/rules/address_patterns.hpp"
 #include "analyzer/rules/allowances.hpp"
-#include "analyzer/rules/cuda_words.hpp"
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/flop_limit.hpp"
 #include "analyzer/rules/rule.hpp"
@@ -92,7 +93,8 @@ uint64_t count_differing(const Comparison& comparison) {
 Result copy_measurements(const Evidence& evidence) {
   Result result{.name = evidence.name, .claim = evidence.claim, .limits = evidence.limits};
   if (const Known<Limit> limit = bandwidth_limit(evidence)) result.bandwidth_limit = *limit;
-  if (const Known<FlopBounds> bounds = flop_bounds(evidence)) result.flop_limit = bounds->ceiling;
+  result.flop_limit = flop_limit_to_show(evidence);
+  result.language = language_of(evidence);
   result.precision = precision_of(evidence);
   result.baselines = evidence.baselines;
   if (evidence.timing) result.timing = *evidence.timing;
@@ -150,7 +152,8 @@ std::vector<Skipped> missing_evidence(const Evidence& evidence) {
     skipped.push_back({"byte count", "the claim has no --bytes or --time"});
   }
   if (evidence.trace->sampled_share < 1) {
-    skipped.push_back({"faults", "only a sample of the work-groups was traced"});
+    skipped.push_back(
+        {"faults", fmt::format("only a sample of the {}s was traced", words_for(evidence).group)});
   }
   std::vector<std::string> unsized;
   for (const BufferTrace& buffer : evidence.trace->buffers) {
@@ -179,11 +182,6 @@ std::optional<Listing> listing_for(const Evidence& evidence, const Finding& find
   return std::nullopt;
 }
 
-bool is_cuda(const Evidence& evidence) {
-  return evidence.plan &&
-         std::ranges::any_of(evidence.plan->kernels, &Source::is_cuda, &Kernel::source);
-}
-
 }  // namespace
 
 Result judge(const Evidence& evidence) {
@@ -199,7 +197,6 @@ Result judge(const Evidence& evidence) {
       if (finding.severity == Severity::Error && !finding.allowed) {
         result.verdict = std::min(result.verdict, rule.on_error);
       }
-      if (is_cuda(evidence)) use_cuda_words(finding);
       result.findings.push_back(std::move(finding));
     }
     std::ranges::move(outcome.skipped, std::back_inserter(result.skipped));

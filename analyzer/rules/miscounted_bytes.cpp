@@ -20,6 +20,9 @@ constexpr std::array<TellingFactor, 7> kTellingFactors{{
     {kWrapAround, "2^32: the halves of a 64-bit count swapped"},
 }};
 
+constexpr const char* kCheckTheLaunch =
+    "check that the arguments and the launch size are those of the benchmark";
+
 std::optional<std::string> likely_slip(const Trace& trace, uint64_t claimed) {
   const uint64_t requested = trace.traffic.requested;
   if (requested == 0) return std::nullopt;
@@ -48,11 +51,21 @@ std::string describe_requests(const Trace& trace) {
   return fmt::format("the source {}", fmt::join(parts, ", "));
 }
 
+/// Whatever amount is behind a rate, it is more than none.
+void weigh_rate_alone(const Claim& claim, const Trace& trace, Outcome& outcome) {
+  if (!claim.bytes_per_second || trace.traffic.requested > 0 || trace.sampled_share < 1) return;
+  outcome
+      .report(Severity::Error, fmt::format("the claim is {}, but the source requests no bytes",
+                                           format_bandwidth(*claim.bytes_per_second)))
+      .help = kCheckTheLaunch;
+}
+
 }  // namespace
 
 void miscounted_bytes(const Evidence& evidence, Outcome& outcome) {
   const Trace* trace = counted_trace(evidence);
-  if (!trace || !evidence.claim.bytes) return;
+  if (!trace) return;
+  if (!evidence.claim.bytes) return weigh_rate_alone(evidence.claim, *trace, outcome);
   const uint64_t claimed = *evidence.claim.bytes;
   const uint64_t requested = trace->traffic.requested;
   if (claimed <= requested || nearly(claimed, requested)) return;
@@ -68,7 +81,7 @@ void miscounted_bytes(const Evidence& evidence, Outcome& outcome) {
   if (auto slip = likely_slip(*trace, claimed)) finding.notes.push_back(std::move(*slip));
   const bool of_cache = evidence.claim.measures == Measures::Cache;
   finding.help = requested == 0
-                     ? "check that the arguments and the launch size are those of the benchmark"
+                     ? kCheckTheLaunch
                      : fmt::format("count what one launch moves: --bytes {}",
                                    of_cache ? trace->traffic.executed : trace->traffic.distinct);
 }

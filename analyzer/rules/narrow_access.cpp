@@ -34,8 +34,10 @@ void narrow_access(const Evidence& evidence, Outcome& outcome) {
   finding.labels.push_back(
       {busiest->where, busiest->width == 1 ? "1 byte at a time"
                                            : fmt::format("{} bytes at a time", busiest->width)});
-  finding.help = fmt::format("access `{}` through a vector type of 4 to 16 bytes",
-                             trace->buffers[busiest->buffer].name);
+  finding.help = fmt::format(
+      "access `{}` through a vector type of 4 to 16 bytes{}", trace->buffers[busiest->buffer].name,
+      language_of(evidence) == Language::Cuda ? ": cast the pointer to uchar4*, half2* or uint4*"
+                                              : "");
 }
 
 }  // namespace toofast

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/rule.hpp"
 #include "model/quantity.hpp"
 
@@ -229,9 +230,11 @@ void trace_mismatch(const Evidence& evidence, Outcome& outcome) {
         evidence, *comparison, Severity::Warning,
         "the device and the tracer disagree on " + share_of_buffer(*comparison, *comparison->wrong),
         outcome)
-        .help =
-        "look for undefined behaviour and native_ functions; where addresses depend on "
-        "these values, the traced counts may not be the device's";
+        .help = fmt::format(
+        "look for undefined behaviour and {}; where addresses depend on these values, the traced "
+        "counts may not be the device's",
+        language_of(evidence) == Language::Cuda ? "fast intrinsics such as __sinf"
+                                                : "native_ functions");
   }
 }
 

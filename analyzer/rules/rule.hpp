@@ -42,6 +42,8 @@ void kernel_timeout(const Evidence& evidence, Outcome& outcome);
 void device_timeout(const Evidence& evidence, Outcome& outcome);
 void kernel_crash(const Evidence& evidence, Outcome& outcome);
 void failed_launch(const Evidence& evidence, Outcome& outcome);
+/// Likewise for `failed_launch`.
+void device_refusal(const Evidence& evidence, Outcome& outcome);
 void wrong_output(const Evidence& evidence, Outcome& outcome);
 void unwritten_output(const Evidence& evidence, Outcome& outcome);
 void modified_input(const Evidence& evidence, Outcome& outcome);

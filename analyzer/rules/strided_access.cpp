@@ -44,7 +44,8 @@ std::string describe_stride(const Site& site, const BufferTrace& buffer) {
                      use);
 }
 
-std::string remedy_for_stride(const Site& site, const BufferTrace& buffer) {
+std::string remedy_for_stride(const Site& site, const BufferTrace& buffer,
+                              const Vocabulary& words) {
   if (!site.stride) {
     return fmt::format("sort or group the indices into `{}`, so that neighbours share sectors",
                        buffer.name);
@@ -53,13 +54,13 @@ std::string remedy_for_stride(const Site& site, const BufferTrace& buffer) {
     return fmt::format("use a structure of arrays: split `{}` into one array for each member of {}",
                        buffer.name, buffer.element.name);
   }
-  return fmt::format(
-      "lay out or index `{}` so that neighbouring work-items touch neighbouring elements",
-      buffer.name);
+  return fmt::format("lay out or index `{}` so that neighbouring {}s touch neighbouring elements",
+                     buffer.name, words.item);
 }
 
-void report_strided_line(const Trace& trace, const std::vector<const Site*>& sites,
+void report_strided_line(const Evidence& evidence, const std::vector<const Site*>& sites,
                          Outcome& outcome) {
+  const Trace& trace = *evidence.trace;
   std::vector<std::string> names;
   std::vector<Label> labels;
   for (const Site* site : sites) {
@@ -82,7 +83,8 @@ void report_strided_line(const Trace& trace, const std::vector<const Site*>& sit
         format_bytes(moved.read), format_bytes(moved.written),
         format_bytes(trace.traffic.distinct)));
   }
-  finding.help = remedy_for_stride(*sites.front(), trace.buffers[sites.front()->buffer]);
+  finding.help =
+      remedy_for_stride(*sites.front(), trace.buffers[sites.front()->buffer], words_for(evidence));
 }
 
 }  // namespace
@@ -99,7 +101,7 @@ void strided_access(const Evidence& evidence, Outcome& outcome) {
     uint64_t bytes = 0;
     for (const Site* site : sites) bytes += site->traffic.executed;
     if (bytes >= kStridedShare * trace->traffic.executed) {
-      report_strided_line(*trace, sites, outcome);
+      report_strided_line(evidence, sites, outcome);
     }
   }
 }

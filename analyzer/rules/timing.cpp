@@ -106,10 +106,13 @@ void transfer_dominated(const Evidence& evidence, Outcome& outcome) {
   const double kernel = evidence.timing->median;
   const double copying = copies.upload_seconds + copies.download_seconds;
   if (copying <= kernel || kernel <= 0) return;
-  // True of most honest kernels on a GPU, so one line is enough.
-  outcome.report(Severity::Note,
-                 fmt::format("copying the data takes {} times as long as the kernel",
-                             format_factor(copying / kernel)));
+  // A test of the device's memory leaves the link out by design, unless the host is its rival.
+  if (claims_bandwidth(evidence.claim) && evidence.baselines.empty()) return;
+  outcome
+      .report(Severity::Note, fmt::format("copying the data takes {} times as long as the kernel",
+                                          format_factor(copying / kernel)))
+      .notes.push_back(fmt::format("the kernel takes {}, and {} with the upload and the download",
+                                   format_seconds(kernel), format_seconds(kernel + copying)));
 }
 
 }  // namespace toofast

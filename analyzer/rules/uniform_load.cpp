@@ -23,25 +23,26 @@ uint64_t uniform_bytes(const Trace& trace, const Culprit& culprit) {
 }  // namespace
 
 void uniform_load(const Evidence& evidence, Outcome& outcome) {
+  const Vocabulary& words = words_for(evidence);
   for (const Culprit& culprit : find_culprits(evidence, Cause::Uniform)) {
     const Trace& trace = *evidence.trace;
     const Traffic& first = culprit.site().traffic;
     // A guard such as `if (i < n)` keeps some work-items away from the load.
     const bool by_all = first.executed >= first.distinct * trace.work_items;
-    Finding& finding =
-        accuse(culprit,
-               fmt::format("all {} load the same {} of {}",
-                           by_all ? format_count(trace.work_items) + " work-items"
-                                  : "the work-items that come here",
-                           format_bytes(uniform_bytes(trace, culprit)), culprit.buffers),
-               fmt::format("{} {}; the address does not depend on the work-item",
-                           culprit.severity == Severity::Note ? "loads" : "counted as",
-                           format_bytes(culprit.traffic.executed)),
-               outcome);
+    Finding& finding = accuse(
+        culprit,
+        fmt::format("all {} load the same {} of {}",
+                    by_all ? fmt::format("{} {}s", format_count(trace.work_items), words.item)
+                           : fmt::format("the {}s that come here", words.item),
+                    format_bytes(uniform_bytes(trace, culprit)), culprit.buffers),
+        fmt::format("{} {}; the address does not depend on the {}",
+                    culprit.severity == Severity::Note ? "loads" : "counted as",
+                    format_bytes(culprit.traffic.executed), words.item),
+        outcome);
     if (culprit.severity == Severity::Note) continue;
-    finding.help = fmt::format(
-        "index {} by get_global_id(0), so that each work-item reads its own elements: {} in all",
-        culprit.buffers, format_capacity(culprit.traffic.executed));
+    finding.help = fmt::format("index {} by {}, so that each {} reads its own elements: {} in all",
+                               culprit.buffers, words.global_id, words.item,
+                               format_capacity(culprit.traffic.executed));
   }
 }
 

@@ -82,9 +82,19 @@ TEST_F(Cuda, ATemplateGetsItsDynamicSharedMemory) {
 }
 
 TEST_F(Cuda, FindingsUseItsWords) {
-  write("k.cu", "__global__ void k(int* out) { out[0] = threadIdx.x; }");
+  write("k.cu", "__global__ void k(int* clFinish) { clFinish[0] = threadIdx.x; }");
   EXPECT_THAT(toofast("check k.cu --grid 1 --block 2").out,
-              testing::HasSubstr("two threads race on `out[0]`"));
+              testing::HasSubstr("two threads race on `clFinish[0]`"));
+}
+
+TEST_F(Cuda, TheClaimOfAnUntraceableKernelIsHeldAgainstTheLimits) {
+  const auto claiming = [&](const std::string& claim) {
+    return judged(R"(__global__ void k(int* out) { asm volatile("pmevent 1;"); out[0] = 1; })",
+                  "--device T4 " + claim);
+  };
+  EXPECT_EQ(claiming("--bandwidth 100GB/s"), "unknown");
+  EXPECT_EQ(claiming("--bytes 1GB --time 1ms"), "impossible impossible-bandwidth");
+  EXPECT_EQ(claiming("--flop-rate 50TFLOP/s --precision fp32"), "impossible impossible-flops");
 }
 
 }  // namespace

@@ -37,6 +37,14 @@ TEST(ImpossibleFlops, CannotTellAboveFp32WhereTensorCoresMayWork) {
   }
 }
 
+TEST(ImpossibleFlops, ShowsTheRatingThatARateOfNoPrecisionPassed) {
+  Evidence evidence{.claim = {.flops_per_second = 0.5e12}};
+  evidence.limits.fp32_per_second = Limit{.value = 1e12, .origin = Origin::Catalogue};
+  EXPECT_EQ(judge(evidence).flop_limit.value_or(Limit{}).value, 1e12);
+  evidence.claim.flops_per_second = 5e12;
+  EXPECT_FALSE(judge(evidence).flop_limit);
+}
+
 TEST(ImpossibleFlops, BoundsFp64FromBothSides) {
   EXPECT_EQ(verdict_on_rate(0.01, Precision::Fp64), Verdict::Plausible);
   EXPECT_EQ(verdict_on_rate(0.5, Precision::Fp64), Verdict::Unknown);

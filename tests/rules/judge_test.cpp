@@ -97,6 +97,27 @@ TEST(Judge, AnUntracedKernelIsUnknownUnlessItsFigureIsImpossible) {
   EXPECT_EQ(kernel.claim(kMB, 1e-9).verdict(), Verdict::Impossible);
 }
 
+TEST(Judge, ARateAloneIsMisleadingOnlyWhereNothingMoves) {
+  Invented kernel;
+  kernel.evidence.claim = {.bytes_per_second = 50e9};
+  EXPECT_THAT(kernel.findings(), ElementsAre("error miscounted-bytes"));
+  kernel.load("in", 3, 10 * kMB, 0, 0);
+  EXPECT_THAT(kernel.findings(), ElementsAre("error dead-load:3"));
+  kernel.write("out", 10 * kMB);
+  EXPECT_THAT(kernel.findings(), ElementsAre("note dead-load:3"));
+}
+
+TEST(CacheReuse, SaysWhereTheIndicesMayBeOurOwn) {
+  Invented kernel = copy_of(10 * kMB).claim(30 * kMB);
+  kernel.load("table", 3, 10 * kMB, 10 * kMB, 400);
+  Buffer& indices = kernel.evidence.plan->buffers[0];
+  indices.element = scalar_type(Scalar::I32);
+  const auto says_so = testing::Contains(HasSubstr("`in` has the default fill"));
+  EXPECT_THAT(kernel.result().findings.at(0).notes, says_so);
+  indices.fill.given = true;
+  EXPECT_THAT(kernel.result().findings.at(0).notes, testing::Not(says_so));
+}
+
 TEST(Judge, BytesAloneNeedNoLimitButATimeAloneDoes) {
   Invented kernel = copy_of(10 * kMB);
   kernel.evidence.limits = {};

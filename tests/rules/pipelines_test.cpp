@@ -100,6 +100,17 @@ TEST(Allowances, OneThatMatchesNothingIsReportedUnlessItsRuleDidNotRun) {
   EXPECT_EQ(kernel.verdict(), Verdict::Plausible);
 }
 
+TEST(Allowances, OneThatAnotherRunMayNeedIsNoWarning) {
+  Invented kernel = copy_of(10 * kMB).claim(20 * kMB);
+  kernel.evidence.timing = Timing{.median = 1};
+  kernel.evidence.allowances = {{"launch-bound"}, {"cache-resident"}};
+  EXPECT_THAT(kernel.findings(), ElementsAre("note unused-allowance"));
+  kernel.evidence.allowances = {{"data-race"}};
+  EXPECT_THAT(kernel.findings(), ElementsAre("warning unused-allowance"));
+  kernel.evidence.trace->sampled_share = 0.5;
+  EXPECT_THAT(kernel.findings(), IsEmpty());
+}
+
 TEST(Allowances, OnePointOfASweepIsUseEnough) {
   std::vector<Result> results;
   for (const uint64_t bytes : {kMB / 4, 10 * kMB}) {

@@ -59,9 +59,18 @@ TEST(Throttled, IsAWarning) {
 
 TEST(TransferDominated, WhereTheCopiesOutlastTheKernel) {
   Invented kernel = timed(1e-3);
+  kernel.evidence.claim = {.seconds = 1e-3};
   kernel.evidence.timing->transfers = {kMB, 0.4e-3, kMB, 0.4e-3};
   EXPECT_THAT(kernel.findings(), IsEmpty());
   kernel.evidence.timing->transfers = {kMB, 4e-3, kMB, 4e-3};
+  EXPECT_THAT(kernel.findings(), ElementsAre("note transfer-dominated"));
+}
+
+TEST(TransferDominated, SparesATestOfMemoryThatHasNoRivalOnTheHost) {
+  Invented kernel = timed(1e-3);
+  kernel.evidence.timing->transfers = {kMB, 4e-3, kMB, 4e-3};
+  EXPECT_THAT(kernel.findings(), IsEmpty());
+  kernel.evidence.baselines.push_back({"loop", 2e-3});
   EXPECT_THAT(kernel.findings(), ElementsAre("note transfer-dominated"));
 }
 

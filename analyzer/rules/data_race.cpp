@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include "analyzer/rules/scene.hpp"
+
+namespace toofast {
+namespace {
+
+/// Both sides are one assignment, `+=` or `++`, which no barrier can split.
+bool races_with_itself(const Fault& fault) {
+  return fault.other && fault.other->where == fault.witness.where;
+}
+
+std::string remedy_for_race(const Scene& scene) {
+  const Fault& fault = scene.fault;
+  const Vocabulary& words = scene.words();
+  const char* flag = fault.space == Space::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+  if (fault.fence_flag_missing && !scene.is_cuda()) {
+    return fmt::format("add {} to the barrier between the two", flag);
+  }
+  if (fault.detail == Fault::Detail::FenceMissing) {
+    return "put __threadfence() between the write and the flag or atomic that announces it";
+  }
+  if (races_with_itself(fault)) {
+    if (fault.other->action == fault.witness.action) {
+      return fmt::format("let one {} write the element, give each its own, or use an atomic",
+                         words.item);
+    }
+    return fmt::format("update the element with {}, or give each {} its own",
+                       scene.is_cuda() ? "atomicAdd or another atomic" : "an atomic", words.item);
+  }
+  if (fault.other && fault.other->group != fault.witness.group) {
+    return fmt::format("no {} orders different {}s: use atomics, separate elements or two launches",
+                       words.barrier, words.group);
+  }
+  if (!scene.is_cuda()) return fmt::format("put barrier({}) between the two, or use atomics", flag);
+  // The witness is only the first pair: others may lie further apart.
+  return scene.within_warp() ? "put __syncwarp() between the two if the data stays within a warp, "
+                               "and __syncthreads() if it does not"
+                             : "put __syncthreads() between the two: they are in different warps, "
+                               "which __syncwarp() does not order";
+}
+
+}  // namespace
+
+void data_race(const Evidence& evidence, Outcome& outcome) {
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::Race)) {
+    Finding& finding = scene.report(
+        Severity::Error, fmt::format("two {}s race on {}", scene.words().item, scene.element()),
+        outcome);
+    if (scene.within_warp() && !races_with_itself(scene.fault)) {
+      finding.notes.emplace_back(
+          "both are in one warp, but that is no defence: since Volta its lanes need not run in "
+          "lock step, and `volatile` does not order them");
+    }
+    finding.help = remedy_for_race(scene);
+  }
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::SharedVector)) {
+    scene
+        .report(
+            Severity::Warning,
+            fmt::format("two {}s write different lanes of {}", scene.words().item, scene.element()),
+            outcome)
+        .help =
+        "store through a scalar pointer: a driver may rewrite the whole vector for one lane";
+  }
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::SameValueRace)) {
+    scene.report(Severity::Note,
+                 fmt::format("several {}s write one and the same value to {}", scene.words().item,
+                             scene.element()),
+                 outcome);
+  }
+}
+
+}  // namespace toofast
