@@ -125,6 +125,15 @@ CsvRow row_of(const Result& result, const std::vector<std::string>& parameters,
   return row;
 }
 
+/// It has a name and a reason, and no verdict or figure.
+CsvRow row_of(const RowLeftOut& left_out, CsvRow columns) {
+  for (auto& [heading, text] : columns) {
+    text = heading == "name" ? left_out.name : "";
+    if (heading == "remarks") text = "not judged: " + left_out.reason;
+  }
+  return columns;
+}
+
 std::string csv_line(const CsvRow& row, std::string CsvRow::value_type::* part) {
   std::vector<std::string> fields;
   fields.reserve(row.size());
@@ -164,9 +173,13 @@ std::string csv_changes(const Changes& changes, bool /*colour*/) {
 std::string csv_report(std::span<const Result> results, bool /*colour*/) {
   const std::vector<std::string> parameters = swept_names(results);
   const std::vector<std::string> baselines = baseline_names(results);
-  std::string text = csv_line(row_of({}, parameters, baselines), &CsvRow::value_type::first);
+  const CsvRow columns = row_of({}, parameters, baselines);
+  std::string text = csv_line(columns, &CsvRow::value_type::first);
   for (const Result& result : results) {
     text += csv_line(row_of(result, parameters, baselines), &CsvRow::value_type::second);
+    for (const RowLeftOut& row : result.not_judged) {
+      text += csv_line(row_of(row, columns), &CsvRow::value_type::second);
+    }
   }
   return text;
 }

@@ -61,7 +61,17 @@ Entry entry_of(const Result& result) {
            result.operations ? marked(result, format_count(result.operations->executed)) : "",
            result.claim.seconds ? format_seconds(*result.claim.seconds) : "",
            rate ? format_bandwidth(*rate) : "", deciding_rules(result),
-           line_of(line_to_blame(result))}};
+           line_of(line_to_blame(result)), ""}};
+}
+
+Entry entry_of(const RowLeftOut& row, const std::optional<ImportOrigin>& origin) {
+  std::optional<Location> where;
+  if (origin && row.line) where = Location{origin->file, *row.line};
+  return {.name = row.name,
+          .status = Status::NotJudged,
+          .summary = "not judged: " + row.reason,
+          .where = where,
+          .row = {"NOT JUDGED", row.name, "", "", "", "", "", line_of(where), row.reason}};
 }
 
 /// One figure where it reads the same in both reports, else both.
@@ -131,11 +141,16 @@ std::string tally_of(std::span<const Result> results) {
 }
 
 Digest digest_of(std::span<const Result> results) {
-  Digest digest{
-      "toofast",
-      tally_of(results),
-      {"verdict", "benchmark", "executed", "operations", "time", "claimed", "errors", "where"}};
-  for (const Result& result : results) digest.entries.push_back(entry_of(result));
+  Digest digest{"toofast",
+                tally_of(results),
+                {"verdict", "benchmark", "executed", "operations", "time", "claimed", "errors",
+                 "where", "why"}};
+  for (const Result& result : results) {
+    digest.entries.push_back(entry_of(result));
+    for (const RowLeftOut& row : result.not_judged) {
+      digest.entries.push_back(entry_of(row, result.imported));
+    }
+  }
   return digest;
 }
 

@@ -14,9 +14,10 @@
 namespace toofast {
 
 /// From the most urgent to the least.
-enum class Status : uint8_t { Broken, Failed, Undecided, Passed };
+enum class Status : uint8_t { Broken, Failed, Undecided, Passed, NotJudged };
 
-/// One benchmark. It points into the result or the change that it is made of.
+/// One benchmark, or a row of an imported file that has no result. It points into the result or the
+/// change that it is made of.
 struct Entry {
   std::string name;
   Status status = Status::Passed;
@@ -30,7 +31,7 @@ struct Entry {
 struct Digest {
   std::string suite;
   std::string headline;
-  TableRow heading;  ///< a word for the outcome, the name, figures, and two columns of text
+  TableRow heading;  ///< a word for the outcome, the name, figures, and columns of text
   std::vector<Entry> entries;
 };
 

@@ -252,6 +252,9 @@ void layout(auto& io, Result& result) {
   io("baselines", result.baselines);
   io("addresses", result.addresses);
   io("imported", result.imported);
+  auto language = result.where ? std::optional(result.language) : std::nullopt;
+  io("language", language);
+  result.language = language.value_or(result.language);
 }
 
 void layout(auto& io, Standing& standing) {

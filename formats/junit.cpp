@@ -34,11 +34,11 @@ void add_totals(pugi::xml_node node, const Digest& digest) {
   node.append_attribute("tests") = digest.entries.size();
   node.append_attribute("failures") = count(Status::Failed);
   node.append_attribute("errors") = count(Status::Broken);
-  node.append_attribute("skipped") = count(Status::Undecided);
+  node.append_attribute("skipped") = count(Status::Undecided) + count(Status::NotJudged);
 }
 
 void add_test_case(pugi::xml_node suite, const Digest& digest, const Entry& entry) {
-  static constexpr std::array kElements{"error", "failure", "skipped", "system-out"};
+  static constexpr std::array kElements{"error", "failure", "skipped", "system-out", "skipped"};
   pugi::xml_node test = suite.append_child("testcase");
   add_attribute(test, "name", entry.name);
   add_attribute(test, "classname", digest.suite);

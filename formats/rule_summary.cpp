@@ -7,9 +7,9 @@ namespace toofast {
 std::string_view rule_summary(std::string_view rule) {
   static const std::map<std::string_view, std::string_view> kSummaries{
       {"out-of-bounds", "An access lies outside its array."},
-      {"data-race", "Two work-items touch one element in no order, and one writes."},
-      {"barrier-divergence", "Only part of a work-group reaches a barrier."},
-      {"uninitialized-read", "Local memory is read before it is written."},
+      {"data-race", "Two accesses to one element have no order, and one is a write."},
+      {"barrier-divergence", "Only part of a group reaches a barrier."},
+      {"uninitialized-read", "Memory that a group shares is read before it is written."},
       {"kernel-timeout", "The kernel never ends."},
       {"kernel-crash", "The kernel takes the driver down."},
       {"failed-launch", "The launch returns an error."},
@@ -29,7 +29,7 @@ std::string_view rule_summary(std::string_view rule) {
       {"dead-load", "A loaded value is not used."},
       {"dead-store", "A store is overwritten or changes nothing."},
       {"removed-arithmetic", "Counted operations are dead, hoisted or folded."},
-      {"uniform-load", "Every work-item loads the same addresses."},
+      {"uniform-load", "The whole launch loads the same addresses."},
       {"cache-reuse", "Accesses repeat, so a cache can serve them."},
       {"cache-resident", "The working set fits in the last-level cache."},
       {"compressible-data", "The input is a constant, a ramp or never written."},

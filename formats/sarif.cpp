@@ -105,11 +105,19 @@ Sarif sarif_result(const Entry& entry, const Finding& finding, Sarif& rules) {
   return result;
 }
 
+/// Null for an entry whose findings say it all.
+const char* notification_level(Status status) {
+  if (status == Status::Broken) return "error";
+  if (status == Status::Undecided) return "warning";
+  return status == Status::NotJudged ? "note" : nullptr;
+}
+
 Sarif sarif_invocation(const Digest& digest) {
   Sarif notifications = Sarif::array();
   for (const Entry& entry : digest.entries) {
-    if (entry.status != Status::Broken && entry.status != Status::Undecided) continue;
-    notifications.push_back({{"level", entry.status == Status::Broken ? "error" : "warning"},
+    const char* level = notification_level(entry.status);
+    if (level == nullptr) continue;
+    notifications.push_back({{"level", level},
                              {"message", sarif_message(entry.name + ": " + entry.summary)},
                              {"locations", sarif_locations(entry, entry.where)}});
   }

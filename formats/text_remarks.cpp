@@ -6,6 +6,7 @@
 #include "formats/names.hpp"
 #include "formats/text_parts.hpp"
 #include "model/quantity.hpp"
+#include "model/vocabulary.hpp"
 
 namespace toofast {
 namespace {
@@ -74,8 +75,8 @@ void remark_on_prediction(const Result& result, std::vector<std::string>& remark
 void write_remarks(const Result& result, Pen& pen) {
   std::vector<std::string> remarks;
   if (result.sampled_share < 1) {
-    remarks.push_back(fmt::format("~ marks an estimate, from {:.3g}% of the work-groups",
-                                  result.sampled_share * 100));
+    remarks.push_back(fmt::format("~ marks an estimate, from {:.3g}% of the {}s",
+                                  result.sampled_share * 100, vocabulary(result.language).group));
   }
   remark_on_timing(result, remarks);
   remark_on_arithmetic(result, remarks);

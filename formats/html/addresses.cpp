@@ -5,6 +5,7 @@
 #include "formats/diagnostic.hpp"
 #include "formats/html/parts.hpp"
 #include "model/quantity.hpp"
+#include "model/vocabulary.hpp"
 
 // One row for each work-item, and memory from left to right.
 namespace toofast {
@@ -53,7 +54,7 @@ std::map<uint32_t, Touches> touches_by_turn(const AddressPattern& pattern) {
   return turns;
 }
 
-std::string describe_turn(const Touches& touches, uint32_t width) {
+std::string describe_turn(const Touches& touches, uint32_t width, std::string_view item) {
   std::set<uint64_t> offsets;
   std::set<uint64_t> lines;
   for (const Touch& touch : touches) {
@@ -67,12 +68,13 @@ std::string describe_turn(const Touches& touches, uint32_t width) {
     bytes += offset + width - std::max(offset, end);
     end = offset + width;
   }
-  return fmt::format("At first, {} work-item{} {} in {} line{} of 64 bytes.", touches.size(),
+  return fmt::format("At first, {} {}{} {} in {} line{} of 64 bytes.", touches.size(), item,
                      touches.size() == 1 ? " touches" : "s touch", format_bytes(bytes),
                      lines.size(), lines.size() == 1 ? "" : "s");
 }
 
-Markup draw_map(const std::vector<Touches>& turns, Window window, uint32_t width) {
+Markup draw_map(const std::vector<Touches>& turns, Window window, uint32_t width,
+                std::string_view item) {
   uint32_t last_item = 0;
   for (const Touch& touch : turns.front()) last_item = std::max(last_item, touch.item);
   const double row = kMapHeight / (last_item + 1);
@@ -97,15 +99,15 @@ Markup draw_map(const std::vector<Touches>& turns, Window window, uint32_t width
   }
   const double bottom = kMapTop + kMapHeight;
   return html(
-      "<svg viewBox='0 0 300 266' role='img' aria-label='addresses by work-item'>{0}"
+      "<svg viewBox='0 0 300 266' role='img' aria-label='addresses by {9}'>{0}"
       "<text class='end' x='{1}' y='12'>0</text><text class='end' x='{1}' y='{2}'>{3}</text>"
       "<text class='start' x='{4}' y='{5}'>byte {6}</text>"
       "<text class='end' x='{7}' y='{5}'>{8}</text></svg>",
       shapes, kMapLeft - 4, bottom, last_item, kMapLeft, bottom + 15, format_count(window.begin),
-      kMapLeft + kMapWidth, format_count(window.end));
+      kMapLeft + kMapWidth, format_count(window.end), item);
 }
 
-Markup draw_pattern(const AddressPattern& pattern) {
+Markup draw_pattern(const AddressPattern& pattern, std::string_view item) {
   const std::map<uint32_t, Touches> turns = touches_by_turn(pattern);
   if (turns.empty()) return {};
   const Touches& first = turns.begin()->second;
@@ -123,21 +125,22 @@ Markup draw_pattern(const AddressPattern& pattern) {
       "<figure class='{}'><h4>{} <code>{}</code> <small title='{}'>line {}</small></h4>{}"
       "<figcaption>{}{}</figcaption></figure>\n",
       loads ? "s0" : "s2", loads ? "loads from" : "stores to", pattern.buffer,
-      describe_place(pattern.where), pattern.where.line, draw_map(drawn, window, pattern.width),
-      describe_turn(first, pattern.width),
+      describe_place(pattern.where), pattern.where.line,
+      draw_map(drawn, window, pattern.width, item), describe_turn(first, pattern.width, item),
       drawn.size() < turns.size() ? " Later accesses lie outside the picture." : "");
 }
 
 }  // namespace
 
 Markup html_addresses(const Result& result) {
+  const std::string_view item = vocabulary(result.language).item;
   Markup maps;
-  for (const AddressPattern& pattern : result.addresses) maps += draw_pattern(pattern);
+  for (const AddressPattern& pattern : result.addresses) maps += draw_pattern(pattern, item);
   if (maps.empty()) return maps;
-  return html_panel("Addresses of the first work-items",
-                    html("<div class='maps'>\n{}</div><p class='aside'>One row for each work-item, "
+  return html_panel(fmt::format("Addresses of the first {}s", item),
+                    html("<div class='maps'>\n{}</div><p class='aside'>One row for each {}, "
                          "with memory from left to right. Later accesses are paler.</p>\n",
-                         maps));
+                         maps, item));
 }
 
 }  // namespace toofast

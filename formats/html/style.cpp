@@ -3,6 +3,7 @@
 namespace toofast {
 
 // A tone (.bad, .good, .s0 and so on) sets --tone, and each shape takes its colour from that.
+// Print is zoomed out so that a sheet is as wide as a screen, and keeps the same layout.
 constexpr const char* kStyleSheet = R"css(
 :root { color-scheme: light; --page: #f3f4f7; --card: #fff; --well: #f5f6f9; --rule: #dfe2e9;
   --ink: #1a1f2b; --soft: #5c6577; --red: #cc2936; --amber: #a86200; --green: #17794a;
@@ -93,10 +94,11 @@ svg .label { fill: var(--tone); font-weight: 600; stroke: var(--card); stroke-wi
   body { padding: 8px; } article, nav { padding: 14px; } .bars small { display: none; }
 }
 @media print {
-  body { padding: 0; background: none; font-size: 12px; }
+  body { max-width: none; padding: 0; background: none; zoom: .68; }
   article, nav { padding: 0; border: 0; }
   article + article { break-before: page; }
-  figure, .finding, .bars, tr { break-inside: avoid; } h3, header { break-after: avoid; }
+  figure, .finding, .bars, .pair, table, pre, tr { break-inside: avoid; }
+  h3, header { break-after: avoid; }
   .scroll { overflow: visible; } .finding pre { white-space: pre-wrap; }
 }
 )css";

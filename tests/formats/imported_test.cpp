@@ -25,6 +25,15 @@ TEST(ImportedRows, AreOneTable) {
   expect_pinned("pinned/imported.txt", render_report(imported_rows(), Format::Text));
 }
 
+TEST(ImportedRows, ThatWereNotJudgedAreInEveryFormat) {
+  for (const std::string extension : {"md", "sarif", "xml", "csv"}) {
+    const std::string name = "pinned/imported." + extension;
+    const std::string report = render_report(imported_rows(), format_for(name));
+    EXPECT_THAT(report, testing::HasSubstr("unmap"));
+    expect_pinned(name, report);
+  }
+}
+
 TEST(ImportedRows, SurviveJson) {
   const std::string json = render_report(imported_rows(), Format::Json);
   expect_pinned("pinned/imported.json", json);

@@ -38,6 +38,7 @@ TEST(JsonReport, LosesNothing) {
   full.steps = {{"scan", 3, full.traffic, full.operations, 1e-6}, {"untraced", 1}};
   full.buffers[1].written = 1048576;
   full.where = Location{"sum.cl", 1};
+  full.language = Language::Cuda;
   full.gate_allowances = {{"regression", 2, "a second pass"}};
   for (const Result& result :
        {full, Result{.error = "no such file"}, Result{.claim = {.working_set_bytes = 64}}}) {
