@@ -150,9 +150,10 @@ Exit explain_command(const ExplainSettings& explain) {
   const Examiner check = [](const Benchmark& benchmark) {
     return examine(sweep_points(benchmark), Mode::Check, /*threads=*/0).front();
   };
+  const Language language = explain.cuda ? Language::Cuda : Language::OpenCl;
   if (explain.rule) {
-    print_whole(explain.runs ? run_twins(*explain.rule, check, colour)
-                             : rule_page(*explain.rule, colour));
+    print_whole(explain.runs ? run_twins(*explain.rule, check, colour, language)
+                             : rule_page(*explain.rule, colour, language));
   } else if (explain.runs) {
     throw InputError("--run needs a RULE; 'toofast explain' lists them");
   } else {

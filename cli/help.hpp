@@ -76,7 +76,8 @@ Examples:
 constexpr const char* kExplainExamples = R"(Examples:
   toofast explain
   toofast explain uniform-load
-  toofast explain hoisted-load --run)";
+  toofast explain hoisted-load --run
+  toofast explain data-race --run --cuda)";
 
 constexpr const char* kInitExamples = R"(Examples:
   toofast init blas.cl -o blas.toml

@@ -33,6 +33,7 @@ struct CompareSettings {
 struct ExplainSettings {
   std::optional<std::string> rule;
   bool runs = false;
+  bool cuda = false;
 };
 
 struct WatchFlags {

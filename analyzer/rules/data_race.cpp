@@ -5,9 +5,23 @@
 namespace toofast {
 namespace {
 
-/// Both sides are one assignment, `+=` or `++`, which no barrier can split.
+/// Both sides are one assignment, `+=` or `++`; or they lie in one macro.
 bool races_with_itself(const Fault& fault) {
   return fault.other && fault.other->where == fault.witness.where;
+}
+
+std::string remedy_for_one_place(const Scene& scene) {
+  const Fault& fault = scene.fault;
+  const Vocabulary& words = scene.words();
+  const bool both_write = fault.other && fault.other->action == fault.witness.action;
+  std::string remedy =
+      both_write
+          ? fmt::format("let one {} write the element, or give each its own", words.item)
+          : fmt::format("update the element with {}, or give each {} its own",
+                        scene.is_cuda() ? "atomicAdd or another atomic" : "an atomic", words.item);
+  if (fault.space != Space::Local) return remedy;
+  return fmt::format("{}; if these are two rounds of a loop, put a {} between the rounds", remedy,
+                     words.barrier);
 }
 
 std::string remedy_for_race(const Scene& scene) {
@@ -20,14 +34,7 @@ std::string remedy_for_race(const Scene& scene) {
   if (fault.detail == Fault::Detail::FenceMissing) {
     return "put __threadfence() between the write and the flag or atomic that announces it";
   }
-  if (races_with_itself(fault)) {
-    if (fault.other->action == fault.witness.action) {
-      return fmt::format("let one {} write the element, give each its own, or use an atomic",
-                         words.item);
-    }
-    return fmt::format("update the element with {}, or give each {} its own",
-                       scene.is_cuda() ? "atomicAdd or another atomic" : "an atomic", words.item);
-  }
+  if (races_with_itself(fault)) return remedy_for_one_place(scene);
   if (fault.other && fault.other->group != fault.witness.group) {
     return fmt::format("no {} orders different {}s: use atomics, separate elements or two launches",
                        words.barrier, words.group);

@@ -14,7 +14,7 @@ std::string list_rules();
 
 /// The rule's page from docs/rules/, as text for a terminal, with the words and the example
 /// of `language`.
-std::string rule_page(const std::string& rule, bool colour, Language language = Language::OpenCl);
+std::string rule_page(const std::string& rule, bool colour, Language language);
 
 /// Judges one benchmark without a device.
 using Examiner = std::function<Result(const Benchmark&)>;
@@ -22,6 +22,6 @@ using Examiner = std::function<Result(const Benchmark&)>;
 /// The reports on the rule's pitfall and on its repaired twin, with that rule not allowed. Where
 /// only a device can show the rule, a line that says so.
 std::string run_twins(const std::string& rule, const Examiner& examine, bool colour,
-                      Language language = Language::OpenCl);
+                      Language language);
 
 }  // namespace toofast

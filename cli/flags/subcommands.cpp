@@ -67,6 +67,7 @@ void add_explain_flags(CLI::App& command, ExplainSettings& explain) {
       ->option_text(" ");
   command.add_flag("--run", explain.runs,
                    "Judge its pitfall and the repaired twin, without a device");
+  command.add_flag("--cuda", explain.cuda, "Show the example in CUDA, not in OpenCL C");
   command.footer(kExplainExamples);
 }
 
