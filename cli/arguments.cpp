@@ -52,22 +52,6 @@ void load_buffer(const std::string& path, Buffer& buffer) {
 
 }  // namespace
 
-const Signature& choose_kernel(std::span<const Signature> kernels, const OptionalSetting& wanted,
-                               const Source& source, std::string_view how) {
-  const std::string file = source.file.string();
-  if (kernels.empty()) throw InputError("{} defines no kernel", file);
-  const std::vector<std::string> names = names_of(kernels);
-  if (!wanted) {
-    if (kernels.size() == 1) return kernels[0];
-    throw InputError("{} has {} kernels; choose one with {}\n  kernels: {}", file, names.size(),
-                     how, fmt::join(names, ", "));
-  }
-  const auto found = std::ranges::find(kernels, wanted->text, &Signature::name);
-  if (found != kernels.end()) return *found;
-  throw InputError("{}: {} has no kernel '{}'; did you mean '{}'?", wanted->origin, file,
-                   wanted->text, nearest_name(wanted->text, names));
-}
-
 size_t position_of(const Binding& binding, const Signature& kernel) {
   const std::string& origin = binding.value.origin;
   const std::vector<std::string> names = names_of(kernel.parameters);

@@ -19,10 +19,6 @@ std::vector<std::string> names_of(const Named& items) {
   return names;
 }
 
-/// `how` is the setting that would choose among several.
-const Signature& choose_kernel(std::span<const Signature> kernels, const OptionalSetting& wanted,
-                               const Source& source, std::string_view how = "--kernel NAME");
-
 size_t position_of(const Binding& binding, const Signature& kernel);
 std::string name_at(const Signature& kernel, size_t position);
 std::string declared_type(const Parameter& parameter);

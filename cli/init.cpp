@@ -1,6 +1,7 @@
 #include "cli/init.hpp"
 
 #include "cli/arguments.hpp"
+#include "cli/kernel_choice.hpp"
 #include "cli/output.hpp"
 #include "cli/specimen.hpp"
 #include "cli/terminal.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/arguments.hpp"
+#include "cli/kernel_choice.hpp"
 #include "cli/steps.hpp"
 #include "cli/substitution.hpp"
 #include "model/nearest.hpp"
@@ -81,7 +82,8 @@ class PipelinePlanner {
     const LaunchSettings settings = with_sizes(launch_of(step, benchmark_), scope);
     Launch launch{.kernel = kernel_index(step, settings.kernel)};
     const Signature& kernel = plan_.kernels[launch.kernel].signature;
-    launch.range = plan_range(settings, kernel, room_.group);
+    launch.range =
+        plan_range(settings, kernel, room_.group, plan_.kernels[launch.kernel].source.language());
     launch.shared_bytes = plan_shared(settings, plan_.kernels[launch.kernel].source);
     launch.step = step_index(step, kernel);
     const std::vector<const Setting*> given = arguments_of(step, benchmark_, kernel);

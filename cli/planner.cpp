@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/arguments.hpp"
+#include "cli/kernel_choice.hpp"
 #include "cli/steps.hpp"
 #include "model/nearest.hpp"
 #include "model/quantity.hpp"
@@ -119,8 +120,9 @@ Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kerne
   }
 
   Plan plan{.kernels = {{source_for(*benchmark.source, benchmark.launch.kernel), kernel}}};
-  Launch launch{.range = plan_range(benchmark.launch, kernel, room.group),
-                .shared_bytes = plan_shared(benchmark.launch, *benchmark.source)};
+  Launch launch{
+      .range = plan_range(benchmark.launch, kernel, room.group, benchmark.source->language()),
+      .shared_bytes = plan_shared(benchmark.launch, *benchmark.source)};
   for (size_t i = 0; i < given.size(); ++i) {
     launch.arguments.push_back(plan_argument(kernel, i, given[i], plan.buffers));
   }
@@ -144,7 +146,7 @@ Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,
   check_same_parameters(plan.kernels[0].signature, reference, origin);
   plan.kernels[0] = {source, reference};
   if (reference.required_local_size) {
-    plan.launches[0].range = plan_range(benchmark.launch, reference, room.group);
+    plan.launches[0].range = plan_range(benchmark.launch, reference, room.group, source.language());
   }
   return plan;
 }

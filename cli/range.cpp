@@ -9,6 +9,7 @@
 
 #include "cli/values.hpp"
 #include "model/quantity.hpp"
+#include "model/vocabulary.hpp"
 
 namespace toofast {
 namespace {
@@ -19,6 +20,9 @@ constexpr uint64_t kMaxWorkItems = uint64_t{1} << 36;
 constexpr uint64_t kMaxGroupSize = 8192;
 /// Every GPU runs any kernel in groups of this size, and is kept busy by them.
 constexpr uint64_t kDefaultGroupSize = 256;
+/// The same on every GPU that CUDA supports.
+constexpr GroupLimits kCudaBlock{1024, {1024, 1024, 64}};
+constexpr Size3 kCudaGrid{(uint64_t{1} << 31) - 1, 65535, 65535};
 
 struct Extent {
   unsigned dimensions = 0;
@@ -49,8 +53,30 @@ Extent parse_extent(std::string_view text) {
   return extent;
 }
 
+/// Programs often miss that such a launch fails, and time it all the same.
+void check_cuda_extent(std::string_view what, const Size3& size, const Size3& limit,
+                       const std::string& origin) {
+  for (unsigned i = 0; i < 3; ++i) {
+    if (size[i] <= limit[i]) continue;
+    throw InputError("{}: {}.{} is {}, past CUDA's limit of {}, so the launch would fail", origin,
+                     what, "xyz"[i], format_count(size[i]), format_count(limit[i]));
+  }
+}
+
+void check_block(const Extent& block, const Signature& kernel, const std::string& origin) {
+  const uint64_t most = std::min(kCudaBlock.items, kernel.max_threads.value_or(kCudaBlock.items));
+  if (volume(block.size) > most) {
+    throw InputError("{}: a block of {} is past {} of {} threads, so the launch would fail", origin,
+                     show_size(block.size, block.dimensions),
+                     most < kCudaBlock.items ? "the kernel's __launch_bounds__" : "CUDA's limit",
+                     format_count(most));
+  }
+  check_cuda_extent("blockDim", block.size, kCudaBlock.extent, origin);
+}
+
 /// The local size that the user gave or the kernel requires.
-std::optional<Extent> stated_local(const OptionalSetting& local, const Signature& kernel) {
+std::optional<Extent> stated_local(const OptionalSetting& local, const Signature& kernel,
+                                   Language language) {
   const std::optional<Size3>& required = kernel.required_local_size;
   if (!local && !required) return std::nullopt;
   const Extent extent =
@@ -60,6 +86,7 @@ std::optional<Extent> stated_local(const OptionalSetting& local, const Signature
     throw InputError("{}: kernel {} requires {}, by its reqd_work_group_size", origin, kernel.name,
                      show_size(*required, dimensions_used(*required)));
   }
+  if (language == Language::Cuda) check_block(extent, kernel, origin);
   if (volume(extent.size) > kMaxGroupSize) {
     throw InputError("{}: a work-group of {} is past the limit of {} work-items", origin,
                      show_size(extent.size, extent.dimensions), format_count(kMaxGroupSize));
@@ -90,56 +117,75 @@ Size3 choose_local(const Size3& global, const GroupLimits& limits) {
   return best;
 }
 
-void check_work_items(long double work_items, const Setting& setting) {
+void check_work_items(long double work_items, const Setting& setting, const Vocabulary& words) {
   if (work_items > kMaxWorkItems) {
-    throw InputError("{}: {:.4g} work-items are past the limit of {} (2^36) in one launch",
-                     setting.origin, work_items, format_count(kMaxWorkItems));
+    throw InputError("{}: {:.4g} {}s are past the limit of {} (2^36) in one launch", setting.origin,
+                     work_items, words.item, format_count(kMaxWorkItems));
   }
 }
 
-Range range_of_grid(const Setting& grid, const std::optional<Extent>& block) {
-  if (!block) throw InputError("{} counts work-groups; give their size with --block", grid.origin);
+Range range_of_grid(const Setting& grid, const std::optional<Extent>& block,
+                    const Vocabulary& words) {
+  if (!block)
+    throw InputError("{} counts {}s; give their size with --block", grid.origin, words.group);
   const Extent groups = grid.read(parse_extent);
-  check_work_items(volume(groups.size) * volume(block->size), grid);
+  check_work_items(volume(groups.size) * volume(block->size), grid, words);
   Range range{std::max(groups.dimensions, block->dimensions), groups.size, block->size};
   for (unsigned i = 0; i < 3; ++i) range.global[i] *= range.local[i];
   return range;
 }
 
-void check_divides(const Range& range, const Setting& global) {
+void check_divides(const Range& range, const Setting& global, const Vocabulary& words) {
   Size3 rounded{};
   for (unsigned i = 0; i < 3; ++i) {
     rounded[i] = (range.global[i] + range.local[i] - 1) / range.local[i] * range.local[i];
   }
   if (rounded == range.global) return;
   const unsigned dimensions = std::max(range.dimensions, dimensions_used(range.local));
-  throw InputError("{}: {} is not a multiple of the local size {}; the next one is {}",
-                   global.origin, global.text, show_size(range.local, dimensions),
+  throw InputError("{}: {} is not a multiple of the {} {}; the next one is {}", global.origin,
+                   global.text, words.group_size, show_size(range.local, dimensions),
                    show_size(rounded, dimensions));
+}
+
+Range range_of_global(const LaunchSettings& launch, const Setting& setting,
+                      const std::optional<Extent>& local, const GroupLimits& limits,
+                      const Vocabulary& words) {
+  const Extent global = setting.read(parse_extent);
+  check_work_items(volume(global.size), setting, words);
+  if (launch.local && local && local->dimensions < dimensions_used(global.size)) {
+    throw InputError("{}: give a size for each of the {} dimensions of {}", launch.local->origin,
+                     global.dimensions, setting.origin);
+  }
+  const Range range{global.dimensions, global.size,
+                    local ? local->size : choose_local(global.size, limits)};
+  check_divides(range, setting, words);
+  return range;
 }
 
 }  // namespace
 
-Range plan_range(const LaunchSettings& launch, const Signature& kernel, const GroupLimits& limits) {
+Range plan_range(const LaunchSettings& launch, const Signature& kernel, const GroupLimits& limits,
+                 Language language) {
+  const Vocabulary& words = vocabulary(language);
   if (launch.global && launch.grid) {
     throw InputError("{} and {} both give the launch's size; keep one", launch.global->origin,
                      launch.grid->origin);
   }
-  const std::optional<Extent> local = stated_local(launch.local, kernel);
-  if (launch.grid) return range_of_grid(*launch.grid, local);
-  if (!launch.global) {
-    throw InputError("the launch has no size; add --global X[,Y[,Z]], in work-items");
+  const std::optional<Extent> local = stated_local(launch.local, kernel, language);
+  const OptionalSetting& size = launch.grid ? launch.grid : launch.global;
+  if (!size) {
+    throw InputError("the launch has no size; add {}, {}", words.size_flags,
+                     language == Language::Cuda ? "as in <<<grid, block>>>" : "in work-items");
   }
-
-  const Extent global = launch.global->read(parse_extent);
-  check_work_items(volume(global.size), *launch.global);
-  if (launch.local && local->dimensions < dimensions_used(global.size)) {
-    throw InputError("{}: give a size for each of the {} dimensions of {}", launch.local->origin,
-                     global.dimensions, launch.global->origin);
+  const GroupLimits room{std::min(limits.items, kernel.max_threads.value_or(limits.items)),
+                         limits.extent};
+  const Range range = launch.grid ? range_of_grid(*size, local, words)
+                                  : range_of_global(launch, *size, local, room, words);
+  if (language == Language::Cuda) {
+    Size3 grid{};
+    std::ranges::transform(range.global, range.local, grid.begin(), std::divides());
+    check_cuda_extent("gridDim", grid, kCudaGrid, size->origin);
   }
-  const Range range{global.dimensions, global.size,
-                    local ? local->size : choose_local(global.size, limits)};
-  check_divides(range, *launch.global);
   return range;
 }
 

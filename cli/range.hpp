@@ -15,7 +15,8 @@ struct GroupLimits {
 
 /// The launch's size. Where no local size is given or required, one within `limits` is chosen.
 /// Throws `InputError`.
-Range plan_range(const LaunchSettings& launch, const Signature& kernel, const GroupLimits& limits);
+Range plan_range(const LaunchSettings& launch, const Signature& kernel, const GroupLimits& limits,
+                 Language language = Language::OpenCl);
 
 /// The bytes of dynamic shared memory, which only CUDA has.
 uint64_t plan_shared(const LaunchSettings& launch, const Source& source);

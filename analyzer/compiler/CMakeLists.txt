@@ -4,9 +4,14 @@ add_subdirectory(cuda)
 
 # Clang's headers are slow to compile, so the files that need them are a library of their own.
 toofast_library(frontend
-  SOURCES frontend/compile.cpp frontend/cuda_options.cpp frontend/declarations.cpp
+  SOURCES frontend/clang_run.cpp frontend/compile.cpp frontend/declarations.cpp
           frontend/options.cpp
+          frontend/cuda/compile_cuda.cpp frontend/cuda/doubts.cpp frontend/cuda/excerpt.cpp
+          frontend/cuda/kernel_names.cpp frontend/cuda/needs.cpp frontend/cuda/nvcc_options.cpp
+          frontend/cuda/nvcc_syntax.cpp frontend/cuda/nvrtc_source.cpp frontend/cuda/outline.cpp
+          frontend/cuda/survey.cpp frontend/cuda/transcript.cpp
   USES toofast_model toofast_clang)
+toofast_data(frontend/cuda/toofast_nvrtc.h AS include/toofast_nvrtc.h)
 toofast_library(compiler
   SOURCES lowering.cpp passes/accesses.cpp passes/blame.cpp passes/builtins.cpp
           passes/cuda_pointers.cpp passes/inlining.cpp passes/pipeline.cpp passes/swizzles.cpp

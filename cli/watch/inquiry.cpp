@@ -6,6 +6,7 @@
 
 #include "analyzer/rules/judge.hpp"
 #include "cli/arguments.hpp"
+#include "cli/kernel_choice.hpp"
 #include "cli/watch/roster.hpp"
 
 namespace toofast {

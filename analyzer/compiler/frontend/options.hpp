@@ -10,7 +10,6 @@ namespace toofast {
 struct ClangOptions {
   std::vector<std::string> arguments;  ///< for `clang -cc1`, without the file
   bool optimizer_disabled = false;
-  std::string epilogue;  ///< source code to append to the file
 };
 
 /// Which of the sub-group and work-group functions are declared.
@@ -18,9 +17,6 @@ enum class Collectives : uint8_t { OfDialect, All };
 
 /// Throws `InputError` for a build option that `clBuildProgram` would not take.
 ClangOptions clang_options(const Source& source, const Dialect& dialect, Collectives collectives);
-
-/// For the device's side of a CUDA file. Throws `InputError` for a build option that is unknown.
-ClangOptions cuda_options(const Source& source);
 
 /// As a shell would.
 std::vector<std::string> split_words(const std::string& text);

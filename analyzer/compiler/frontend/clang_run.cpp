@@ -1,0 +1,143 @@
+#include "analyzer/compiler/frontend/clang_run.hpp"
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+
+#include "analyzer/compiler/frontend/declarations.hpp"
+#include "analyzer/compiler/lowering.hpp"
+#include "model/errors.hpp"
+
+namespace toofast {
+namespace {
+
+/// Later errors mostly follow from the first.
+constexpr size_t kMostErrorsShown = 10;
+
+/// Keeps each error apart, with its notes.
+class ErrorCollector : public clang::DiagnosticConsumer {
+ public:
+  explicit ErrorCollector(clang::DiagnosticOptions& options) : printer_(stream_, &options) {}
+
+  const std::vector<CompileError>& errors() const { return errors_; }
+
+ private:
+  void BeginSourceFile(const clang::LangOptions& language,
+                       const clang::Preprocessor* preprocessor) override {
+    printer_.BeginSourceFile(language, preprocessor);
+  }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+    printer_.HandleDiagnostic(level, diagnostic);
+    if (level != clang::DiagnosticsEngine::Note || errors_.empty())
+      errors_.push_back({diagnostic.getID()});
+    errors_.back().places.push_back(diagnostic.getLocation());
+    errors_.back().text += std::exchange(printed_, {});
+  }
+
+  std::vector<CompileError> errors_;
+  std::string printed_;
+  llvm::raw_string_ostream stream_{printed_};
+  clang::TextDiagnosticPrinter printer_;
+};
+
+/// Generates IR with no back end behind it, and reads the syntax tree while that still exists.
+class ProgramAction : public clang::ASTFrontendAction {
+ public:
+  ProgramAction(Program& program, bool optimizer_disabled, const ErrorCollector& collector,
+                Onlooker* onlooker)
+      : program_(program),
+        optimizer_disabled_(optimizer_disabled),
+        collector_(collector),
+        onlooker_(onlooker) {}
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
+                                                        llvm::StringRef file) override {
+    if (onlooker_ != nullptr) onlooker_->start(clang);
+    generator_ = clang::CreateLLVMCodeGen(
+        clang.getDiagnostics(), file, &clang.getVirtualFileSystem(), clang.getHeaderSearchOpts(),
+        clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context_);
+    return std::unique_ptr<clang::ASTConsumer>(generator_);
+  }
+
+  void EndSourceFileAction() override {
+    clang::CompilerInstance& clang = getCompilerInstance();
+    if (!clang.getDiagnostics().hasErrorOccurred()) fill_program(clang);
+    if (onlooker_ != nullptr) onlooker_->finish(clang, *generator_, collector_.errors(), program_);
+  }
+
+  void fill_program(clang::CompilerInstance& clang) {
+    llvm::Module& module = *generator_->GetModule();
+    strip_library_lines(*generator_, clang.getASTContext());
+    label_variables(module, clang.getASTContext());
+    if (optimizer_disabled_) module.getOrInsertNamedMetadata(kOptimizerDisabledMetadata);
+    program_.kernels = kernel_signatures(*generator_, clang.getASTContext());
+    llvm::raw_string_ostream bitcode(program_.bitcode);
+    llvm::WriteBitcodeToFile(module, bitcode);
+  }
+
+  Program& program_;
+  bool optimizer_disabled_;
+  const ErrorCollector& collector_;
+  Onlooker* onlooker_;
+  llvm::LLVMContext context_;
+  clang::CodeGenerator* generator_ = nullptr;  ///< owned by Clang
+};
+
+void configure(clang::CompilerInstance& clang, const ClangOptions& options, const std::string& file,
+               const std::string& text) {
+  std::vector<const char*> arguments;
+  arguments.reserve(options.arguments.size());
+  for (const std::string& argument : options.arguments) arguments.push_back(argument.c_str());
+  clang::DiagnosticsEngine engine(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                  new clang::IgnoringDiagConsumer);
+  if (!clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), arguments, engine)) {
+    throw std::logic_error("Clang refuses the options that it was given");
+  }
+  clang.getCodeGenOpts().EmitDeclMetadata = true;
+  clang.getFrontendOpts().DisableFree = false;
+  clang::FrontendInputFile& input = clang.getFrontendOpts().Inputs.front();
+  input = {file, input.getKind()};
+  clang.getPreprocessorOpts().addRemappedFile(
+      file, llvm::MemoryBuffer::getMemBufferCopy(text, file).release());
+}
+
+}  // namespace
+
+std::string read_source(const std::string& file) {
+  const auto text = llvm::MemoryBuffer::getFile(file);
+  if (!text) throw InputError("cannot read {}: {}", file, text.getError().message());
+  if ((*text)->getBuffer().contains('\0')) {
+    throw InputError("{} is binary or UTF-16; a kernel must be source code in UTF-8", file);
+  }
+  return (*text)->getBuffer().str();
+}
+
+std::string show_errors(std::span<const CompileError> errors) {
+  std::string text;
+  for (const CompileError& error : errors.first(std::min(errors.size(), kMostErrorsShown)))
+    text += error.text;
+  if (errors.size() > kMostErrorsShown) text += "and more errors";
+  return llvm::StringRef(text).rtrim().str();
+}
+
+Known<Program> run_clang(const std::string& file, const std::string& text,
+                         const ClangOptions& options, Onlooker* onlooker) {
+  clang::CompilerInstance clang;
+  configure(clang, options, file, text);
+  ErrorCollector collector(clang.getDiagnosticOpts());
+  clang.createDiagnostics(&collector, /*ShouldOwnClient=*/false);
+  clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
+  Program program;
+  ProgramAction action(program, options.optimizer_disabled, collector, onlooker);
+  if (!clang.ExecuteAction(action)) return Missing{show_errors(collector.errors())};
+  return program;
+}
+
+}  // namespace toofast

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <clang/Basic/SourceLocation.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analyzer/compiler/frontend/options.hpp"
+#include "analyzer/compiler/program.hpp"
+#include "model/known.hpp"
+
+namespace clang {
+class CodeGenerator;
+class CompilerInstance;
+}  // namespace clang
+
+namespace toofast {
+
+struct CompileError {
+  unsigned id = 0;
+  std::vector<clang::SourceLocation> places;  ///< its own, then those of its notes
+  std::string text;                           ///< as Clang prints it, with the notes
+};
+
+/// Looks on while Clang runs, since what Clang knows is gone afterwards.
+class Onlooker {
+ public:
+  virtual ~Onlooker() = default;
+  virtual void start(clang::CompilerInstance& clang) = 0;
+  /// `program` is empty if there are errors.
+  virtual void finish(clang::CompilerInstance& clang, clang::CodeGenerator& generator,
+                      std::span<const CompileError> errors, Program& program) = 0;
+};
+
+/// Throws `InputError`.
+std::string read_source(const std::string& file);
+
+/// The first few, as Clang prints them.
+std::string show_errors(std::span<const CompileError> errors);
+
+/// Compiles `text` as if it were in `file`. Gives the program, or Clang's diagnostics.
+Known<Program> run_clang(const std::string& file, const std::string& text,
+                         const ClangOptions& options, Onlooker* onlooker = nullptr);
+
+}  // namespace toofast

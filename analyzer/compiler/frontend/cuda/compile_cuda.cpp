@@ -1,0 +1,73 @@
+#include "analyzer/compiler/frontend/cuda/compile_cuda.hpp"
+
+#include <fmt/format.h>
+
+#include "analyzer/compiler/frontend/clang_run.hpp"
+#include "analyzer/compiler/frontend/cuda/survey.hpp"
+
+namespace toofast::cuda_file {
+namespace {
+
+std::string with_likely_cause(const std::string& diagnostics, const Survey& survey) {
+  if (survey.missing_headers.empty()) return diagnostics;
+  return fmt::format(
+      "{}\nnote: the likely cause is a header that was not found: {}; -I names its folder",
+      diagnostics, fmt::join(survey.missing_headers, ", "));
+}
+
+/// Where the user has asked for an instance that cannot be.
+std::string with_template_heads(std::string diagnostics, const Survey& survey,
+                                const Source& source) {
+  for (const Signature& pattern : survey.patterns) {
+    const bool is_wanted = llvm::any_of(source.instantiations, [&](llvm::StringRef wanted) {
+      return llvm::StringRef(pattern.name).ends_with(wanted.split('<').first.trim());
+    });
+    if (is_wanted) diagnostics += fmt::format("\nnote: {} is a {}", pattern.name, pattern.refusal);
+  }
+  return diagnostics;
+}
+
+bool lists(const Program& program, const std::string& name) {
+  return llvm::any_of(program.kernels, [&](const Signature& kernel) {
+    return kernel.name == name || kernel.name.starts_with(name + '<');
+  });
+}
+
+/// So that whoever asks for one of them learns why it cannot be had.
+void list_refused_kernels(const Survey& survey, const std::string& file, Program& program) {
+  for (Signature kernel : survey.broken) {
+    kernel.refusal = fmt::format("kernel {} of {} does not compile:\n{}", kernel.name, file,
+                                 with_likely_cause(kernel.refusal, survey));
+    if (!lists(program, kernel.name)) program.kernels.push_back(std::move(kernel));
+  }
+  for (Signature kernel : survey.patterns) {
+    kernel.refusal =
+        fmt::format("kernel {0} of {1} is a {2}; name it with its arguments, as '{0}<...>'",
+                    kernel.name, file, kernel.refusal);
+    if (!lists(program, kernel.name)) program.kernels.push_back(std::move(kernel));
+  }
+}
+
+}  // namespace
+
+Known<Program> compile_cuda(const Source& source, const Dialect& dialect) {
+  const std::string file = source.file.string();
+  const CudaOptions options = cuda_options(source, dialect);
+  Survey whole = survey_cuda(file, read_source(file), source.instantiations, options);
+  if (!whole.fatal.empty()) return Missing{with_likely_cause(whole.fatal, whole)};
+  if (!whole.has_sound_kernel && whole.broken.size() == 1)
+    return Missing{with_likely_cause(whole.broken[0].refusal, whole)};
+  if (!whole.has_sound_kernel && whole.broken.empty() && !whole.program)
+    return Missing{with_likely_cause(whole.program.reason(), whole)};
+
+  Known<Program> program = std::move(whole.program);
+  if (!program || !whole.broken.empty() || whole.lacks_instance)
+    program = survey_cuda(file, whole.excerpt, whole.instances, options).program;
+  if (!program)
+    return Missing{with_likely_cause(with_template_heads(program.reason(), whole, source), whole)};
+  for (Signature& kernel : program->kernels) kernel.missing_headers = whole.missing_headers;
+  list_refused_kernels(whole, file, *program);
+  return program;
+}
+
+}  // namespace toofast::cuda_file

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analyzer/compiler/frontend/cuda/outline.hpp"
+
+namespace toofast::cuda_file {
+
+/// The user's files with all but some pieces blanked out, so that lines and columns stay. Every
+/// `#if` is settled as it was, so that another compiler cannot take another branch.
+class Excerpt {
+ public:
+  enum class Includes : uint8_t { Blanked, Kept };
+
+  /// `kept` has a flag for each piece.
+  Excerpt(const Transcript& transcript, const Outline& outline, const std::vector<bool>& kept);
+
+  /// One text, with the user's headers in place of their `#include`s. `foreign` is the fate of the
+  /// other `#include`s.
+  std::string text(Includes foreign) const;
+
+  /// The tokens that are left, as indices into the transcript.
+  const std::vector<size_t>& tokens() const { return tokens_; }
+  std::vector<MacroUse> macro_uses() const;
+
+ private:
+  struct File {
+    std::vector<bool> shown;                     ///< for each byte
+    std::map<unsigned, std::string> insertions;  ///< by offset
+    unsigned last_token_end = 0;
+  };
+
+  void show(clang::FileID file, unsigned begin, unsigned end, bool shown);
+  void sift_tokens(const Outline& outline, const std::vector<bool>& kept);
+  void sift_directives(clang::FileID file);
+  std::string spelling(size_t token) const;
+  std::string text_of(clang::FileID file, Includes foreign) const;
+
+  const Transcript& transcript_;
+  std::map<clang::FileID, File> files_;
+  std::vector<size_t> tokens_;
+};
+
+}  // namespace toofast::cuda_file

@@ -1,0 +1,113 @@
+#include "analyzer/compiler/frontend/cuda/needs.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
+
+namespace toofast::cuda_file {
+namespace {
+
+/// Clang adds some attributes of its own accord, which nvcc does not.
+template <typename... Attributes>
+bool is_marked(const clang::Decl& declaration) {
+  return llvm::any_of(declaration.redecls(), [](const clang::Decl* each) {
+    return llvm::any_of(each->attrs(), [](const clang::Attr* attribute) {
+      return llvm::isa<Attributes...>(attribute) && !attribute->isImplicit();
+    });
+  });
+}
+
+Need need_of_function(const clang::FunctionDecl& function) {
+  if (function.hasAttr<clang::CUDAGlobalAttr>()) return Need::Kernel;
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  const bool in_class = function.getLexicalDeclContext()->isRecord();
+  if (method && method->isVirtual() && in_class) return Need::Always;
+  if (!is_marked<clang::CUDADeviceAttr>(function) && !function.isConstexpr() &&
+      !function.isDefaulted() && !function.isDeleted()) {
+    return Need::Never;
+  }
+  // Operators, constructors and the like are called without a name.
+  return function.getIdentifier() || (method && !in_class) ? Need::IfNamed : Need::Always;
+}
+
+Need need_of_variable(const clang::VarDecl& variable) {
+  if (is_marked<clang::CUDADeviceAttr, clang::CUDAConstantAttr, clang::CUDASharedAttr>(variable))
+    return Need::IfNamed;
+  if (!variable.getType().isConstant(variable.getASTContext())) return Need::Never;
+  const clang::Expr* value = variable.getInit();
+  const bool is_computed_by_host = value && !variable.isTemplated() && !value->containsErrors() &&
+                                   !variable.hasConstantInitialization();
+  return is_computed_by_host ? Need::Never : Need::IfNamed;
+}
+
+/// NVRTC has `std`, but none of the namespaces in it.
+Need need_of_directive(const Transcript& transcript, const clang::UsingDirectiveDecl& directive) {
+  const clang::NamespaceDecl& used = *directive.getNominatedNamespace();
+  const bool is_hosts = (used.isInStdNamespace() || used.getParent()->isStdNamespace() ||
+                         used.getName().starts_with("__gnu")) &&
+                        !transcript.is_users(used.getLocation());
+  return is_hosts ? Need::Never : Need::Always;
+}
+
+Need need_of(const Transcript& transcript, const clang::Decl& declaration) {
+  if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration))
+    return need_of_function(*function);
+  if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration))
+    return need_of_variable(*variable);
+  if (const auto* directive = llvm::dyn_cast<clang::UsingDirectiveDecl>(&declaration))
+    return need_of_directive(transcript, *directive);
+  // The `struct Node` of a function that returns a `struct Node*`.
+  const auto* tag = llvm::dyn_cast<clang::TagDecl>(&declaration);
+  if (tag && tag->isEmbeddedInDeclarator() && !tag->isCompleteDefinition()) return Need::Never;
+  const bool is_named = llvm::isa<clang::NamedDecl>(declaration);
+  if (!declaration.getLexicalDeclContext()->isRecord())
+    return is_named ? Need::IfNamed : Need::Never;
+  // An unnamed struct or union is a field too.
+  const bool is_named_type =
+      llvm::isa<clang::TypedefNameDecl>(declaration) || (tag && tag->getIdentifier() != nullptr);
+  return is_named_type ? Need::IfNamed : Need::Always;
+}
+
+void add_names(const clang::NamedDecl& declaration, Piece& piece) {
+  if (declaration.getIdentifier()) piece.names.push_back(declaration.getIdentifier());
+  if (const auto* enumeration = llvm::dyn_cast<clang::EnumDecl>(&declaration)) {
+    for (const auto* value : enumeration->enumerators())
+      piece.names.push_back(value->getIdentifier());
+  }
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&declaration);
+  if (method && (!method->getIdentifier() || method->isVirtual()))
+    piece.names.push_back(method->getParent()->getIdentifier());
+}
+
+}  // namespace
+
+void describe_piece(const Transcript& transcript, const clang::Decl& declaration, Piece& piece) {
+  const Need need = need_of(transcript, declaration);
+  piece.need = std::max(piece.need, need);
+  if (need == Need::Kernel) piece.kernel = declaration.getAsFunction();
+  if (const auto* named = llvm::dyn_cast<clang::NamedDecl>(&declaration)) add_names(*named, piece);
+}
+
+void describe_broken_piece(const Transcript& transcript, Piece& piece) {
+  if (piece.need != Need::Never) return;
+  int depth = 0;
+  for (size_t i = piece.begin; i + 1 < piece.end; ++i) {
+    const clang::Token& token = transcript.tokens[i];
+    if (token.is(clang::tok::l_brace)) return;
+    depth += int{token.is(clang::tok::l_paren)} - int{token.is(clang::tok::r_paren)};
+    if (token.is(clang::tok::kw_constexpr)) piece.need = std::max(piece.need, Need::IfNamed);
+    if (token.isNot(clang::tok::identifier)) continue;
+    const llvm::StringRef word = token.getIdentifierInfo()->getName();
+    const bool is_attribute = i >= 3 && transcript.tokens[i - 3].is(clang::tok::kw___attribute);
+    if (is_attribute && word == "global") piece.need = Need::Kernel;
+    if (is_attribute && (word == "device" || word == "constant"))
+      piece.need = std::max(piece.need, Need::IfNamed);
+    if (depth == 0 && transcript.tokens[i + 1].isOneOf(clang::tok::l_paren, clang::tok::less,
+                                                       clang::tok::l_square, clang::tok::equal)) {
+      piece.names.push_back(token.getIdentifierInfo());
+    }
+  }
+}
+
+}  // namespace toofast::cuda_file

@@ -1,0 +1,137 @@
+#include "analyzer/compiler/frontend/cuda/nvrtc_source.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <fmt/core.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Path.h>
+
+#include <set>
+
+#include "analyzer/compiler/frontend/clang_run.hpp"
+#include "model/installation.hpp"
+
+namespace toofast::cuda_file {
+namespace {
+
+constexpr const char* kPrelude = "toofast_nvrtc.h";
+
+/// NVRTC or the prelude has these already, in the global namespace or in `std`.
+constexpr llvm::StringLiteral kProvidedNames[] = {
+    "clamp", "clock_t",   "forward",   "initializer_list", "max", "min",
+    "move",  "nullptr_t", "ptrdiff_t", "size_t",           "swap"};
+
+/// What an excerpt takes from the C and C++ libraries.
+struct Borrowings {
+  std::set<std::string> headers;
+  std::set<std::string> macros;
+  std::set<std::string> declarations;
+};
+
+/// Not the user's, and not in our stand-ins for the toolkit.
+bool is_in_host_library(const Transcript& transcript, clang::SourceLocation place) {
+  static const std::string kOurs = data_file("include/cuda");
+  const clang::SourceManager& sources = transcript.sources();
+  return place.isValid() && !transcript.is_users(place) &&
+         !sources.isWrittenInCommandLineFile(place) &&
+         !sources.getFilename(sources.getExpansionLoc(place)).starts_with(kOurs);
+}
+
+void borrow_macro(const Transcript& transcript, const MacroUse& use, Borrowings& borrowings) {
+  if (use.macro->isBuiltinMacro() || !is_in_host_library(transcript, use.macro->getDefinitionLoc()))
+    return;
+  const clang::SourceManager& sources = transcript.sources();
+  const llvm::StringRef definition = clang::Lexer::getSourceText(
+      clang::CharSourceRange::getTokenRange(use.macro->getDefinitionLoc(),
+                                            use.macro->getDefinitionEndLoc()),
+      sources, transcript.preprocessor->getLangOpts());
+  borrowings.macros.insert(
+      fmt::format("#ifndef {}\n#define {}\n#endif\n", use.name->getName().str(), definition.str()));
+}
+
+/// libcu++ defines `int64_t` and its like as other types than the host does, hence the macro.
+void borrow_number_type(const clang::TypedefNameDecl& type, Borrowings& borrowings) {
+  const clang::QualType meaning = type.getUnderlyingType().getCanonicalType();
+  if (!meaning->isBuiltinType()) return;
+  borrowings.declarations.insert(
+      fmt::format("#define {0} __toofast_{0}\ntypedef {1} {0};\nnamespace std {{ using ::{0}; }}\n",
+                  type.getName().str(), meaning.getAsString()));
+}
+
+/// The header of libcu++ that has what libstdc++ declares in this file.
+llvm::StringRef counterpart_of(llvm::StringRef file) {
+  return llvm::StringSwitch<llvm::StringRef>(file)
+      .Cases("array", "bit", "complex", "concepts", "limits", "numbers", file)
+      .Cases("optional", "span", "tuple", "type_traits", "utility", file)
+      .Cases("move.h", "stl_pair.h", "utility.h", "utility")
+      .Case("stl_function.h", "functional")
+      .Default("");
+}
+
+void borrow_from_std(const Transcript& transcript, const clang::NamedDecl& declaration,
+                     Borrowings& borrowings) {
+  const clang::NamedDecl& meaning = *declaration.getUnderlyingDecl();
+  const std::string name = declaration.getNameAsString();
+  if (transcript.is_users(meaning.getLocation())) return;
+  if (meaning.getAsFunction() && meaning.hasAttr<clang::CUDADeviceAttr>() &&
+      meaning.getDeclContext()->getRedeclContext()->isTranslationUnit()) {
+    borrowings.declarations.insert(fmt::format("namespace std {{ using ::{}; }}\n", name));
+    return;
+  }
+  for (const clang::Decl* each : meaning.redecls()) {
+    const clang::SourceManager& sources = transcript.sources();
+    const llvm::StringRef header = counterpart_of(llvm::sys::path::filename(
+        sources.getFilename(sources.getExpansionLoc(each->getLocation()))));
+    if (header.empty()) continue;
+    borrowings.headers.insert(fmt::format("#include <cuda/std/{}>\n", header.str()));
+    borrowings.declarations.insert(
+        fmt::format("namespace std {{ using ::cuda::std::{}; }}\n", name));
+  }
+}
+
+void borrow_name(const Transcript& transcript, size_t token, const clang::ASTContext& ast,
+                 Borrowings& borrowings) {
+  const std::vector<clang::Token>& tokens = transcript.tokens;
+  const clang::IdentifierInfo* name = tokens[token].getIdentifierInfo();
+  if (llvm::is_contained(kProvidedNames, name->getName())) return;
+  const clang::TranslationUnitDecl& global = *ast.getTranslationUnitDecl();
+  const auto* type = global.lookup(name).find_first<clang::TypedefNameDecl>();
+  if (type && is_in_host_library(transcript, type->getFirstDecl()->getLocation()))
+    return borrow_number_type(*type, borrowings);
+
+  // Without `std::`, only a template is likely to be the library's.
+  const bool is_qualified = token >= 2 && tokens[token - 1].is(clang::tok::coloncolon) &&
+                            tokens[token - 2].is(clang::tok::identifier) &&
+                            tokens[token - 2].getIdentifierInfo()->isStr("std");
+  const bool is_template = token + 1 < tokens.size() && tokens[token + 1].is(clang::tok::less);
+  const auto* std = global.lookup(&ast.Idents.get("std")).find_first<clang::NamespaceDecl>();
+  if (!std || !(is_qualified || is_template)) return;
+  for (const clang::NamedDecl* declaration : std->lookup(name))
+    borrow_from_std(transcript, *declaration, borrowings);
+}
+
+}  // namespace
+
+std::vector<DeviceSide::File> nvrtc_files(const Transcript& transcript, const Excerpt& excerpt,
+                                          const clang::ASTContext& ast) {
+  Borrowings borrowings;
+  for (const std::string& header : transcript.toolkit_headers)
+    borrowings.headers.insert(fmt::format("#include <{}>\n", header));
+  for (const MacroUse& use : excerpt.macro_uses()) borrow_macro(transcript, use, borrowings);
+  for (const size_t token : excerpt.tokens()) {
+    if (transcript.tokens[token].is(clang::tok::identifier))
+      borrow_name(transcript, token, ast, borrowings);
+  }
+  const std::string text =
+      fmt::format("{}#include <{}>\n{}{}{}", llvm::join(borrowings.headers, ""), kPrelude,
+                  llvm::join(borrowings.macros, ""), llvm::join(borrowings.declarations, ""),
+                  excerpt.text(Excerpt::Includes::Blanked));
+  const clang::SourceManager& sources = transcript.sources();
+  return {
+      {sources.getBufferName(sources.getLocForStartOfFile(sources.getMainFileID())).str(), text},
+      {kPrelude, read_source(data_file("include") / kPrelude)}};
+}
+
+}  // namespace toofast::cuda_file

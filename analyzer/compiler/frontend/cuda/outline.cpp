@@ -1,0 +1,189 @@
+#include "analyzer/compiler/frontend/cuda/outline.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+
+#include "analyzer/compiler/frontend/cuda/needs.hpp"
+
+namespace toofast::cuda_file {
+namespace {
+
+namespace tok = clang::tok;
+
+/// What the user has written in namespaces and classes. A template counts as what it declares.
+void collect_declarations(const Transcript& transcript, const clang::DeclContext& scope,
+                          std::vector<const clang::Decl*>& found) {
+  for (const clang::Decl* declaration : scope.decls()) {
+    if (declaration->isImplicit() || !transcript.is_users(declaration->getLocation())) continue;
+    if (const auto* ally = llvm::dyn_cast<clang::FriendDecl>(declaration))
+      declaration = ally->getFriendDecl() ? ally->getFriendDecl() : declaration;
+    if (const auto* pattern = llvm::dyn_cast<clang::RedeclarableTemplateDecl>(declaration))
+      declaration = pattern->getTemplatedDecl();
+    const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(declaration);
+    if (instance && !instance->isExplicitSpecialization()) continue;
+    found.push_back(declaration);
+    if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::RecordDecl>(declaration))
+      collect_declarations(transcript, *llvm::cast<clang::DeclContext>(declaration), found);
+  }
+}
+
+class Cutter {
+ public:
+  Cutter(const Transcript& transcript, std::span<const clang::Decl* const> declarations,
+         Outline& outline)
+      : tokens_(transcript.tokens),
+        names_(transcript.preprocessor->getIdentifierTable()),
+        outline_(outline) {
+    for (const clang::Decl* declaration : declarations) {
+      if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(declaration))
+        bodies_[tag->getBraceRange().getBegin()] = tag;
+    }
+  }
+
+  void cut_file() {
+    while (!at_end()) cut_piece(std::nullopt);
+  }
+
+ private:
+  size_t position() const { return outline_.owners.size(); }
+  bool at_end() const { return position() == tokens_.size(); }
+
+  template <typename... Kinds>
+  bool sees(size_t ahead, Kinds... kinds) const {
+    return position() + ahead < tokens_.size() && (tokens_[position() + ahead].is(kinds) || ...);
+  }
+
+  const clang::Token& take(size_t piece) {
+    const clang::Token& token = tokens_[position()];
+    outline_.token_at[token.getLocation()] = position();
+    outline_.owners.push_back(piece);
+    auto& mentions = outline_.pieces[piece].mentions;
+    if (token.is(tok::identifier)) mentions.push_back(token.getIdentifierInfo());
+    // A loop over a range, and a structured binding, call functions that they do not name.
+    if (token.is(tok::kw_for))
+      mentions.insert(mentions.end(), {&names_.get("begin"), &names_.get("end")});
+    if (token.is(tok::kw_auto))
+      mentions.insert(mentions.end(), {&names_.get("get"), &names_.get("tuple_size"),
+                                       &names_.get("tuple_element")});
+    return token;
+  }
+
+  /// The length of `namespace a {`, `extern "C" {`, `}` or `public:`, if one is next.
+  size_t frame_length() const {
+    if (sees(0, tok::r_brace)) return 1;
+    if (sees(0, tok::kw_public, tok::kw_protected, tok::kw_private) && sees(1, tok::colon))
+      return 2;
+    if (sees(0, tok::kw_extern) && sees(1, tok::string_literal) && sees(2, tok::l_brace)) return 3;
+    if (!sees(sees(0, tok::kw_inline) ? 1 : 0, tok::kw_namespace)) return 0;
+    size_t head = 1;
+    while (sees(head, tok::identifier, tok::coloncolon, tok::kw_inline, tok::kw_namespace)) ++head;
+    return sees(head, tok::l_brace) ? head + 1 : 0;
+  }
+
+  void cut_piece(std::optional<size_t> parent) {
+    const size_t piece = outline_.pieces.size();
+    outline_.pieces.push_back({.begin = position(), .parent = parent});
+    if (const size_t length = frame_length()) {
+      for (size_t i = 0; i < length; ++i) take(piece);
+      outline_.pieces[piece].need = Need::Always;
+    } else {
+      take_declaration(piece);
+    }
+    outline_.pieces[piece].end = position();
+  }
+
+  /// After a brace: an initializer goes on, and the body of a function does not.
+  bool declaration_goes_on() const {
+    return sees(0, tok::semi, tok::comma, tok::l_brace, tok::l_paren, tok::period, tok::greater,
+                tok::ellipsis, tok::kw_catch, tok::ampamp, tok::pipepipe, tok::star, tok::slash,
+                tok::plus, tok::minus, tok::equalequal);
+  }
+
+  void take_declaration(size_t piece) {
+    int depth = 0;
+    while (!at_end() && (depth > 0 || !sees(0, tok::r_brace))) {
+      const clang::Token& token = take(piece);
+      if (const clang::TagDecl* tag = bodies_.lookup(token.getLocation())) {
+        take_body(piece, *tag);
+        continue;
+      }
+      if (token.isOneOf(tok::l_brace, tok::l_paren)) ++depth;
+      if (token.isOneOf(tok::r_brace, tok::r_paren) && depth > 0) --depth;
+      if (depth > 0) continue;
+      if (token.is(tok::semi) || (token.is(tok::r_brace) && !declaration_goes_on())) return;
+    }
+  }
+
+  void take_body(size_t piece, const clang::TagDecl& tag) {
+    if (tag.isEnum()) {
+      while (!at_end() && tokens_[position()].getLocation() != tag.getBraceRange().getEnd())
+        take(piece);
+    }
+    while (!at_end() && !sees(0, tok::r_brace)) cut_piece(piece);
+    if (!at_end()) take(piece);
+  }
+
+  const std::vector<clang::Token>& tokens_;
+  clang::IdentifierTable& names_;
+  Outline& outline_;
+  llvm::DenseMap<clang::SourceLocation, const clang::TagDecl*> bodies_;  ///< by opening brace
+};
+
+}  // namespace
+
+Outline outline_of(const Transcript& transcript, const clang::ASTContext& ast) {
+  std::vector<const clang::Decl*> declarations;
+  collect_declarations(transcript, *ast.getTranslationUnitDecl(), declarations);
+  Outline outline;
+  Cutter(transcript, declarations, outline).cut_file();
+  std::vector<bool> is_known(outline.pieces.size());
+  for (const clang::Decl* declaration : declarations) {
+    const std::optional<size_t> piece = piece_at(transcript, outline, declaration->getLocation());
+    if (!piece) continue;
+    describe_piece(transcript, *declaration, outline.pieces[*piece]);
+    is_known[*piece] = true;
+  }
+  // Whatever a class holds that we do not know to be the host's may change its layout.
+  for (const auto& [i, piece] : llvm::enumerate(outline.pieces)) {
+    if (piece.parent && !is_known[i]) piece.need = Need::Always;
+  }
+  return outline;
+}
+
+std::optional<size_t> piece_at(const Transcript& transcript, const Outline& outline,
+                               clang::SourceLocation place) {
+  if (const auto token = outline.token_at.find(place); token != outline.token_at.end())
+    return outline.owners[token->second];
+  if (!transcript.is_users(place) || outline.owners.empty()) return std::nullopt;
+  // A macro's tokens begin at its own place.
+  const size_t count = transcript.tokens_before(place) + (place.isMacroID() ? 1 : 0);
+  return outline.owners[std::clamp<size_t>(count, 1, outline.owners.size()) - 1];
+}
+
+std::vector<bool> reached_from(const Outline& outline, std::span<const size_t> roots) {
+  std::vector<bool> reached(outline.pieces.size());
+  llvm::DenseSet<const clang::IdentifierInfo*> mentioned;
+  const auto reach = [&](size_t index) {
+    reached[index] = true;
+    mentioned.insert(outline.pieces[index].mentions.begin(), outline.pieces[index].mentions.end());
+  };
+  const auto is_needed = [&](const Piece& piece) {
+    if (piece.parent && !reached[*piece.parent]) return false;
+    return piece.need == Need::Always ||
+           (piece.need == Need::IfNamed &&
+            llvm::any_of(piece.names, [&](const auto* name) { return mentioned.contains(name); }));
+  };
+  llvm::for_each(roots, reach);
+  // Backwards, since code mostly needs what stands before it.
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (size_t i = reached.size(); i-- > 0;) {
+      if (reached[i] || !is_needed(outline.pieces[i])) continue;
+      reach(i);
+      grew = true;
+    }
+  }
+  return reached;
+}
+
+}  // namespace toofast::cuda_file

@@ -1,0 +1,164 @@
+#include "analyzer/compiler/frontend/cuda/transcript.hpp"
+
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Regex.h>
+
+namespace toofast::cuda_file {
+namespace {
+
+bool is_library_header(llvm::StringRef name) {
+  static const llvm::Regex kNames(
+      "^((ATen|GL|GLFW|benchmark|boost|c10|cub|cuda|cute|cutlass|Eigen|fmt|gtest|nvbench|nvtx3|"
+      "opencv2|pybind11|thrust|torch)/|"
+      "(cblas|cublas|cuda|cudnn|cufft|cupti|curand|cusolver|cusparse|mkl|nccl|nvml|nvToolsExt|"
+      "nvrtc)(_v2|Lt|Xt|Dn|_profiler_api|_gl_interop)?\\.h$|"
+      "helper_(cuda|functions|gl|image|string|timer)\\.h$|"
+      "(conio|mpi|omp|Python|[Ww]indows)\\.h$)");
+  return kNames.match(name);
+}
+
+/// The parts of a toolkit that NVRTC does not have built in.
+bool is_device_header(llvm::StringRef name) {
+  static const llvm::Regex kNames(
+      "^(cub/|cuda/|cooperative_groups|cuda_(awbarrier|bf16|fp[0-9]+|pipeline)|"
+      "(cuComplex|curand_kernel|math_constants|mma)\\.h)");
+  return kNames.match(name);
+}
+
+/// Kernels often count on another header to include these.
+std::string stand_in_for(llvm::StringRef header) {
+  std::string text = R"(#if __has_include(<cstdint>)
+#include <algorithm>
+#include <cassert>
+#include <cfloat>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#endif
+)";
+  static const llvm::Regex kWithHalves("^(ATen/|c10/|torch/|cublas|cudnn|nccl)");
+  if (kWithHalves.match(header)) text += "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n";
+  return text;
+}
+
+class Scribe : public clang::PPCallbacks {
+ public:
+  explicit Scribe(Transcript& transcript)
+      : transcript_(transcript), sources_(transcript.preprocessor->getSourceManager()) {}
+
+  void take(const clang::Token& token) {
+    if (token.is(clang::tok::eof) || !transcript_.is_users(token.getLocation())) return;
+    if (token.is(clang::tok::annot_pragma_loop_hint)) take_loop_hint(token);
+    if (token.isAnnotation()) return;
+    depth_ += int{token.is(clang::tok::l_brace)} - int{token.is(clang::tok::r_brace)};
+    transcript_.tokens.push_back(token);
+  }
+
+ private:
+  void take_loop_hint(const clang::Token& token) {
+    const auto& hint = *static_cast<const clang::PragmaLoopHintInfo*>(token.getAnnotationValue());
+    std::string text = transcript_.preprocessor->getSpelling(hint.PragmaName);
+    for (const clang::Token& part : hint.Toks) {
+      if (part.isNot(clang::tok::eof)) text += ' ' + transcript_.preprocessor->getSpelling(part);
+    }
+    transcript_.loop_hints[transcript_.tokens.size()] = text;
+  }
+
+  /// The command line and the stand-ins are in no file.
+  bool speaks_for_user(clang::SourceLocation place) const {
+    return transcript_.is_users(place) || !sources_.getFileEntryRefForID(sources_.getFileID(place));
+  }
+
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
+                        clang::SrcMgr::CharacteristicKind kind, clang::FileID /*previous*/,
+                        clang::SourceLocation /*place*/) override {
+    if (reason != LexedFileChangeReason::EnterFile || clang::SrcMgr::isSystem(kind)) return;
+    const auto entry = sources_.getFileEntryRefForID(file);
+    if (!entry || entry->getName().ends_with("/toofast_cuda.h")) return;
+    const clang::SourceLocation include = sources_.getIncludeLoc(file);
+    if (include.isInvalid() || speaks_for_user(include)) transcript_.files[file] = include;
+  }
+
+  bool FileNotFound(llvm::StringRef /*name*/) override { return true; }
+
+  void InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/,
+                          llvm::StringRef name, bool /*is_angled*/,
+                          clang::CharSourceRange /*range*/, clang::OptionalFileEntryRef file,
+                          llvm::StringRef /*folder*/, llvm::StringRef /*relative*/,
+                          const clang::Module* /*module*/, bool /*imported*/,
+                          clang::SrcMgr::CharacteristicKind kind) override {
+    if (file && !clang::SrcMgr::isSystem(kind)) return;
+    if (transcript_.is_users(hash)) transcript_.foreign_includes.push_back(hash);
+    if (!file) {
+      transcript_.missing_headers.push_back({name.str(), hash, is_library_header(name)});
+      if (depth_ == 0) enter_stand_in(name, hash);
+    } else if (speaks_for_user(hash) && is_device_header(name)) {
+      transcript_.toolkit_headers.push_back(name.str());
+    }
+  }
+
+  void enter_stand_in(llvm::StringRef header, clang::SourceLocation hash) {
+    const clang::FileID file =
+        sources_.createFileID(llvm::MemoryBuffer::getMemBufferCopy(stand_in_for(header), header),
+                              clang::SrcMgr::C_System, 0, 0, hash);
+    transcript_.preprocessor->EnterSourceFile(file, nullptr, hash);
+  }
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+    if (!transcript_.is_users(name.getLocation())) return;
+    transcript_.macro_uses.push_back({name.getIdentifierInfo(), definition.getMacroInfo(),
+                                      sources_.getExpansionLoc(name.getLocation())});
+  }
+
+  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*endif*/) override {
+    if (transcript_.is_users(range.getBegin())) transcript_.skipped.push_back(range);
+  }
+
+  Transcript& transcript_;
+  clang::SourceManager& sources_;
+  int depth_ = 0;  ///< of braces
+};
+
+}  // namespace
+
+bool Transcript::is_users(clang::SourceLocation place) const {
+  return place.isValid() && files.contains(sources().getFileID(sources().getExpansionLoc(place)));
+}
+
+size_t Transcript::tokens_before(clang::SourceLocation place) const {
+  place = sources().getExpansionLoc(place);
+  const auto is_before = [&](const clang::Token& token) {
+    return sources().isBeforeInTranslationUnit(sources().getExpansionLoc(token.getLocation()),
+                                               place);
+  };
+  return llvm::partition_point(tokens, is_before) - tokens.begin();
+}
+
+void transcribe(clang::Preprocessor& preprocessor, Transcript& transcript) {
+  transcript.preprocessor = &preprocessor;
+  auto scribe = std::make_unique<Scribe>(transcript);
+  preprocessor.setTokenWatcher(std::bind_front(&Scribe::take, scribe.get()));
+  preprocessor.addPPCallbacks(std::move(scribe));
+}
+
+std::vector<Directive> directives_of(const Transcript& transcript, clang::FileID file) {
+  const clang::SourceManager& sources = transcript.sources();
+  const llvm::MemoryBufferRef buffer = sources.getBufferOrFake(file);
+  clang::Lexer lexer(file, buffer, sources, transcript.preprocessor->getLangOpts());
+  std::vector<Directive> directives;
+  bool in_directive = false;
+  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
+    const unsigned offset = sources.getFileOffset(token.getLocation());
+    if (token.isAtStartOfLine()) {
+      in_directive = token.is(clang::tok::hash);
+      if (in_directive) directives.push_back({offset});
+    } else if (in_directive) {
+      directives.back().words.push_back(buffer.getBuffer().substr(offset, token.getLength()));
+    }
+    if (in_directive) directives.back().end = offset + token.getLength();
+  }
+  return directives;
+}
+
+}  // namespace toofast::cuda_file

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <clang/Basic/SourceLocation.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/MapVector.h>
+
+#include <string>
+#include <vector>
+
+// What the preprocessor made of the user's own files. It is valid while Clang runs.
+namespace toofast::cuda_file {
+
+struct MissingHeader {
+  std::string name;
+  clang::SourceLocation where;
+  /// A well-known library's, which leaves other people's macros alone.
+  bool is_library = false;
+};
+
+struct MacroUse {
+  const clang::IdentifierInfo* name = nullptr;
+  const clang::MacroInfo* macro = nullptr;
+  clang::SourceLocation where;  ///< in a file, also for a macro inside a macro
+};
+
+struct Transcript {
+  clang::Preprocessor* preprocessor = nullptr;
+  /// The source and each inclusion of a header of the user's, with the place of its `#include`.
+  llvm::MapVector<clang::FileID, clang::SourceLocation> files;
+  std::vector<clang::Token> tokens;  ///< of those files, with macros expanded
+  /// For the token that follows a `#pragma unroll`, the pragma's text.
+  llvm::DenseMap<size_t, std::string> loop_hints;
+  std::vector<clang::SourceRange> skipped;  ///< by `#if`
+  std::vector<MacroUse> macro_uses;
+  std::vector<clang::SourceLocation> foreign_includes;  ///< of headers that are not the user's
+  std::vector<std::string> toolkit_headers;             ///< that device code may need
+  std::vector<MissingHeader> missing_headers;
+
+  const clang::SourceManager& sources() const { return preprocessor->getSourceManager(); }
+  bool is_users(clang::SourceLocation place) const;
+  /// The number of tokens that come before the place.
+  size_t tokens_before(clang::SourceLocation place) const;
+};
+
+/// Fills the transcript from now on. A header that is missing is then no error.
+void transcribe(clang::Preprocessor& preprocessor, Transcript& transcript);
+
+/// A line that starts with `#`, as offsets into its file.
+struct Directive {
+  unsigned begin = 0;
+  unsigned end = 0;
+  std::vector<llvm::StringRef> words;  ///< its tokens, without the `#`
+
+  llvm::StringRef word(size_t i) const { return i < words.size() ? words[i] : ""; }
+};
+
+/// Also those that `#if` skips.
+std::vector<Directive> directives_of(const Transcript& transcript, clang::FileID file);
+
+}  // namespace toofast::cuda_file
