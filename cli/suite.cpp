@@ -14,6 +14,7 @@
 #include "cli/selection.hpp"
 #include "cli/sweep.hpp"
 #include "cli/terminal.hpp"
+#include "cli/workbench.hpp"
 #include "formats/manifest/manifest.hpp"
 #include "model/quantity.hpp"
 #include "runner/device.hpp"
@@ -147,6 +148,32 @@ std::vector<Member> read_members(const Request& request, Mode mode) {
   return members;
 }
 
+std::optional<std::string> obstacle_to_cuda(const OptionalSetting& device) try {
+  choose_cuda_device(local_devices(Language::Cuda), device ? device->text : "");
+  return std::nullopt;
+} catch (const std::runtime_error& error) {
+  return error.what();
+}
+
+/// A folder may serve machines with and without CUDA. A manifest that the user named is never left
+/// out, and neither is everything: those fail as usual.
+void leave_out_unrunnable_cuda(std::vector<Member>& members, const Request& request) {
+  const auto is_optional = [&](const Member& member) {
+    return !member.error && language_of(member.points[0]) == Language::Cuda &&
+           std::ranges::count(request.paths, member.manifest) == 0;
+  };
+  std::vector<std::string> names;
+  for (const Member& member : members) {
+    if (is_optional(member)) names.push_back(member.name);
+  }
+  if (names.empty() || names.size() == members.size()) return;
+  const std::optional<std::string> obstacle = obstacle_to_cuda(request.benchmark.device.name);
+  if (!obstacle) return;
+  complain("warning", fmt::format("these CUDA benchmarks are left out: {}\n  {}",
+                                  fmt::join(names, ", "), *obstacle));
+  std::erase_if(members, is_optional);
+}
+
 /// The manifest's line, as the error names it.
 Location place_of(const Member& member, std::string_view error) {
   Location where{member.manifest.string()};
@@ -189,9 +216,11 @@ std::vector<Result> examine_suite(const Request& request, Mode mode, unsigned th
   check_suite_flags(request, mode);
   std::vector<Member> members = read_members(request, mode);
   make_names_distinct(members);
+  members = select_members(std::move(members), request.selection);
+  if (mode == Mode::Run) leave_out_unrunnable_cuda(members, request);
   std::vector<Result> results;
   std::set<std::string> names;
-  for (const Member& member : select_members(std::move(members), request.selection)) {
+  for (const Member& member : members) {
     for (Result& result : examine_member(member, mode, threads)) {
       // A name that only the compiler could tell may yet be taken.
       if (!names.insert(result.name).second) result.name = member.name + ":" + result.name;

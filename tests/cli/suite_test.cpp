@@ -33,6 +33,20 @@ TEST_F(SuiteCommand, RefusesAHeaderThatStartsWithNoKey) {
   EXPECT_THAT(finished.err, testing::HasSubstr("bad.toml:1: this is not valid TOML"));
 }
 
+TEST_F(SuiteCommand, RunsAFolderWithoutTheCudaThatTheDeviceCannotRun) {
+  write("k.cu", "__global__ void fill(float* out) { out[threadIdx.x] = 1; }\n");
+  write("all/c.toml", "name = 'cuda'\nsource = '../k.cu'\ngrid = 1\nblock = 32\n");
+  const std::string flags = " --device cpu --filter cuda --format json";
+  const Finished mixed = toofast("run all --filter one" + flags);
+  EXPECT_EQ(mixed.status, 0);
+  EXPECT_THAT(names_in(mixed), testing::ElementsAre("one"));
+  // The cause that follows depends on the machine.
+  EXPECT_THAT(mixed.err,
+              testing::StartsWith("toofast: warning: these CUDA benchmarks are left out: cuda\n"));
+  EXPECT_EQ(toofast("run all all/c.toml --filter one" + flags).status, 2);
+  EXPECT_EQ(toofast("run all" + flags).status, 2);
+}
+
 TEST_F(SuiteCommand, FiltersAndShardsUnderStableNames) {
   using testing::ElementsAre;
   EXPECT_THAT(names_in(toofast("check all --shard 1/2 --format json")),
