@@ -4,11 +4,23 @@
 #include <cstring>
 
 namespace toofast {
+namespace {
+
+/// CUDA's atomics order nothing by themselves. Within a block a wait loop works all the same, but
+/// an atomic in a kernel with neither that nor a fence only counts.
+HandOvers hand_overs_in(const KernelMap& map) {
+  const auto signals = [](const Access& access) { return access.atomic || access.polls; };
+  if (!map.is_cuda || std::ranges::none_of(map.accesses, signals)) return {};
+  return {.in_group = map.has_fences || map.has(Stop::Kind::Spin), .need_fence = true};
+}
+
+}  // namespace
 
 Inspector::Inspector(const BoundLaunch& launch)
     : launch_(launch),
       map_(launch.kernel.map),
-      detector_(map_.accesses, launch.sample.size(), launch.range.group_size(), map_.is_cuda) {
+      detector_(map_.accesses, launch.sample.size(), launch.range.group_size(),
+                hand_overs_in(map_)) {
   // Two parameters may name one buffer, and then share its shadow.
   std::map<const HostBuffer*, uint32_t> shifts;
   for (size_t i = 0; i < map_.regions.size(); ++i) {

@@ -43,12 +43,11 @@ void LaneClock::meet(uint32_t lanes, uint64_t now) {
 }
 
 RaceDetector::RaceDetector(std::span<const Access> accesses, uint64_t groups, uint64_t group_size,
-                           bool needs_fences)
+                           HandOvers hand_overs)
     : accesses_(accesses),
       group_size_(group_size),
       has_atomics_(std::ranges::any_of(accesses, &Access::atomic)),
-      needs_fences_(needs_fences &&
-                    (has_atomics_ || std::ranges::any_of(accesses, &Access::polls))),
+      hand_overs_(hand_overs),
       item_clocks_(groups * group_size * sizeof(ItemClock)),
       group_marks_(groups * sizeof(Marks)) {}
 
@@ -132,7 +131,8 @@ bool RaceDetector::ordered_in_group(const Stamp& earlier, const Visit& visit) co
 bool RaceDetector::ordered(const Stamp& earlier, const Visit& visit) const {
   if (!visit.counts(earlier) || earlier.item == visit.actor.item) return true;
   if (same_group(earlier.item, visit.actor.item)) {
-    return ordered_in_group(earlier, visit) || handed_over(earlier, visit.actor);
+    return ordered_in_group(earlier, visit) ||
+           (hand_overs_.in_group && handed_over(earlier, visit.actor));
   }
   return handed_over(earlier, visit.actor) &&
          (!visit.needs_fence || !accesses_[earlier.access].stores ||
@@ -142,11 +142,11 @@ bool RaceDetector::ordered(const Stamp& earlier, const Visit& visit) const {
 std::optional<Conflict> RaceDetector::conflict(const Stamp& earlier, const Visit& visit,
                                                uint64_t offset) const {
   if (ordered(earlier, visit) || may_overlap(accesses_[earlier.access], visit.access)) return {};
+  const bool in_group = same_group(earlier.item, visit.actor.item);
   return Conflict{.earlier = earlier,
                   .offset = offset,
-                  .fence_flag_missing = same_group(earlier.item, visit.actor.item) &&
-                                        earlier.time < visit.actor.group->barrier,
-                  .fence_missing = handed_over(earlier, visit.actor)};
+                  .fence_flag_missing = in_group && earlier.time < visit.actor.group->barrier,
+                  .fence_missing = !in_group && handed_over(earlier, visit.actor)};
 }
 
 std::optional<Conflict> RaceDetector::conflict(const Sharers& sharers, const Visit& visit,
@@ -200,7 +200,7 @@ Inspection RaceDetector::inspect(Actor actor, uint32_t access, Space space, cons
   const uint32_t shift = shadow.shift();
   const uint64_t first = offset >> shift;
   const Visit visit{actor, accesses_[access], Stamp{++now_, access, actor.item}, space,
-                    needs_fences_ && shadow.sync(first).is_signal == 0};
+                    hand_overs_.need_fence && shadow.sync(first).is_signal == 0};
 
   // A struct may be copied with its padding, so a read is at fault only if all of it is unwritten.
   Inspection found{.uninitialized = space == Space::Local && visit.access.loads &&

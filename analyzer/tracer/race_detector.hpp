@@ -109,11 +109,16 @@ struct Inspection {
   bool uninitialized = false;
 };
 
+/// When a flag or a counter may order other accesses.
+struct HandOvers {
+  bool in_group = true;
+  bool need_fence = false;  ///< a write reaches another group only behind `pass_fence`
+};
+
 class RaceDetector {
  public:
-  /// With `needs_fences`, a write reaches another group only behind `pass_fence`.
   RaceDetector(std::span<const Access> accesses, uint64_t groups, uint64_t group_size,
-               bool needs_fences = false);
+               HandOvers hand_overs = {});
 
   void start_group(GroupClock& group);
   void pass_barrier(GroupClock& group, uint32_t fence_flags);
@@ -159,7 +164,7 @@ class RaceDetector {
   std::span<const Access> accesses_;
   uint64_t group_size_;
   bool has_atomics_;
-  bool needs_fences_;
+  HandOvers hand_overs_;
   uint64_t now_ = 0;
   Pages item_clocks_;
   Pages group_marks_;

@@ -94,8 +94,9 @@ struct KernelMap {
   std::vector<Arithmetic> arithmetic;
   uint32_t blocks = 0;
   uint64_t private_bytes = 0;
-  bool is_cuda = false;   ///< so a thread that has exited holds up no barrier
-  bool suspends = false;  ///< the kernel is a coroutine
+  bool is_cuda = false;     ///< so a thread that has exited holds up no barrier
+  bool has_fences = false;  ///< CUDA's, of any scope
+  bool suspends = false;    ///< the kernel is a coroutine
 
   bool has(Stop::Kind kind) const {
     return std::ranges::any_of(stops, [kind](const Stop& stop) { return stop.kind == kind; });

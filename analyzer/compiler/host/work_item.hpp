@@ -17,6 +17,7 @@ class WorkItem {
   WorkItem(llvm::Function& kernel, KernelMap& map);
 
   llvm::Function& function() const { return *function_; }
+  KernelMap& map() const { return map_; }
   llvm::BasicBlock* end() const { return end_; }
 
   /// Calls a function of `hooks.hpp`. Numbers and enumerators become constants of their own width.

@@ -85,8 +85,8 @@ bool replace_cuda_call(WorkItem& item, llvm::CallInst& call, uint64_t join) {
       break;
     case trap: item.stop_before(&call, stop(Trap), builder.getInt32(0)); break;
     case nvvm_membar_gl:
-    case nvvm_membar_sys: item.hook(builder, "toofast_fence", builder.getVoidTy()); break;
-    case nvvm_membar_cta: break;
+    case nvvm_membar_sys: item.hook(builder, "toofast_fence", builder.getVoidTy()); [[fallthrough]];
+    case nvvm_membar_cta: item.map().has_fences = true; break;
     default: return false;
   }
   return true;

@@ -52,6 +52,7 @@ void isolate_kernel(llvm::Function& kernel) {
   if (llvm::NamedMDNode* kernels = module.getNamedMetadata("nvvm.annotations")) {
     kernels->eraseFromParent();
   }
+  resolve_indirect_calls(kernel);
   llvm::SmallSetVector<llvm::Function*, 16> reached;
   reached.insert(&kernel);
   for (size_t i = 0; i < reached.size(); ++i) {

@@ -9,7 +9,10 @@
 // The steps of `lower_kernel`, in its order.
 namespace toofast {
 
-/// Deletes every function and variable that the kernel cannot reach.
+/// Turns each call through a pointer into a choice among the functions that it can mean.
+void resolve_indirect_calls(llvm::Function& kernel);
+
+/// Resolves indirect calls, and deletes every function and variable that the kernel cannot reach.
 void isolate_kernel(llvm::Function& kernel);
 
 bool is_cuda(const llvm::Module& module);

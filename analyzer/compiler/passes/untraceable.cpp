@@ -29,6 +29,7 @@ constexpr BuiltinFamily kUntracedCudaFamilies[] = {{"tex1D", "textures"},
                                                    {"surf2D", "surfaces"},
                                                    {"surf3D", "surfaces"},
                                                    {"wmma", "tensor-core operations"},
+                                                   {"thread_block_tile", "tiles of several warps"},
                                                    {"grid_group", "grid-wide barriers"},
                                                    {"curand", "cuRAND's generators"},
                                                    {"clock", "the GPU's clock"},
@@ -46,13 +47,18 @@ std::string file_and_line(const llvm::Instruction& instruction) {
   return fmt::format("{}:{}", where.file, where.line);
 }
 
+/// Past this, a template's arguments only bury its name.
+constexpr size_t kLongestInstanceName = 32;
+
 std::string source_name(const llvm::Function& function) {
   llvm::ItaniumPartialDemangler demangler;
   std::string symbol = function.getName().str();
   if (demangler.partialDemangle(symbol.c_str())) return symbol;
   const std::unique_ptr<char, decltype(&std::free)> name(
       demangler.getFunctionName(nullptr, nullptr), &std::free);
-  return name ? name.get() : symbol;
+  const llvm::StringRef full = name ? llvm::StringRef(name.get()) : symbol;
+  const bool shortened = full.size() > kLongestInstanceName && full.ends_with(">");
+  return (shortened ? full.split('<').first : full).str();
 }
 
 using FunctionSet = llvm::SmallPtrSet<const llvm::Function*, 16>;
@@ -121,13 +127,16 @@ std::optional<Missing> find_recursion(const llvm::Function& kernel) {
 }
 
 std::optional<Missing> find_untraceable(const llvm::Function& kernel) {
-  // A sampler is set up by a call of Clang's making. The user's own call says more.
+  // A sampler or a texture reference is set up by a call of Clang's making. The user's own call
+  // says more.
   std::optional<Missing> sampler;
   for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     std::optional<Missing> missing = call ? check_call(*call) : std::nullopt;
     if (!missing) continue;
-    if (call->getCalledOperand()->getName() != "__translate_sampler_initializer") return missing;
+    const llvm::StringRef callee = call->getCalledOperand()->getName();
+    if (callee != "__translate_sampler_initializer" && !callee.starts_with("llvm.nvvm.texsurf."))
+      return missing;
     sampler = std::move(missing);
   }
   for (const llvm::GlobalVariable& variable : kernel.getParent()->globals()) {

@@ -77,6 +77,14 @@ __global__ void counter_cleared_without_a_barrier(int* out) {
   out[atomicAdd(&count, 1)] = 1;
 }
 
+// <<<1, 64>>> race s
+__global__ void a_ticket_is_no_barrier(int* tickets, int* out) {
+  __shared__ int s[64];
+  s[threadIdx.x] = 1;
+  const int ticket = atomicAdd(tickets, 1);
+  out[ticket] = s[threadIdx.x / 2];
+}
+
 // <<<1, 64>>> uninitialized total
 __global__ void sum_never_cleared() {
   __shared__ float total;

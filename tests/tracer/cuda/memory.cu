@@ -61,3 +61,26 @@ __global__ void empty_assembly(int* out) {
   out[x] = y;
   assert(out[threadIdx.x] == 2);
 }
+
+struct Shape {
+  __device__ virtual int corners() const { return 0; }
+};
+struct Polygon : Shape {
+  int* count;
+  __device__ int corners() const override { return *count; }
+};
+__device__ int twice(int x) { return 2 * x; }
+__device__ int square(int x) { return x * x; }
+__device__ int (*functions[])(int) = {twice, square, nullptr};
+
+// <<<1, 2>>> clean
+__global__ void indirect_calls(int* out) {
+  Shape circle;
+  Polygon polygon;
+  polygon.count = &(out[threadIdx.x] = 5);
+  const Shape* shape = threadIdx.x ? &polygon : &circle;
+  assert(functions[threadIdx.x](shape->corners() + 1) == (threadIdx.x ? 36 : 2));
+}
+
+// <<<1, 3>>> trap
+__global__ void call_through_null(int* out) { out[threadIdx.x] = functions[threadIdx.x](1); }

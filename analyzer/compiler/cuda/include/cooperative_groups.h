@@ -63,35 +63,35 @@ class coalesced_group : public thread_group {
   TOOFAST_DEVICE int any(int vote) const { return __any_sync(lanes(), vote); }
   TOOFAST_DEVICE int all(int vote) const { return __all_sync(lanes(), vote); }
   TOOFAST_DEVICE unsigned ballot(int vote) const { return as_ranks(__ballot_sync(lanes(), vote)); }
-  template <class T>
-  TOOFAST_DEVICE unsigned match_any(T x) const {
+  template <class _Tp>
+  TOOFAST_DEVICE unsigned match_any(_Tp x) const {
     return as_ranks(__match_any_sync(lanes(), x));
   }
-  template <class T>
-  TOOFAST_DEVICE unsigned match_all(T x, int& same) const {
+  template <class _Tp>
+  TOOFAST_DEVICE unsigned match_all(_Tp x, int& same) const {
     return as_ranks(__match_all_sync(lanes(), x, &same));
   }
 
-  template <class T>
-  TOOFAST_DEVICE T shfl(T x, unsigned rank) const {
+  template <class _Tp>
+  TOOFAST_DEVICE _Tp shfl(_Tp x, unsigned rank) const {
     return __toofast::from_lane(lanes(), x, __fns(lanes(), 0, rank % size() + 1));
   }
-  template <class T>
-  TOOFAST_DEVICE T shfl_up(T x, unsigned by) const {
+  template <class _Tp>
+  TOOFAST_DEVICE _Tp shfl_up(_Tp x, unsigned by) const {
     return from_rank(x, thread_rank() - by);
   }
-  template <class T>
-  TOOFAST_DEVICE T shfl_down(T x, unsigned by) const {
+  template <class _Tp>
+  TOOFAST_DEVICE _Tp shfl_down(_Tp x, unsigned by) const {
     return from_rank(x, thread_rank() + by);
   }
-  template <class T>
-  TOOFAST_DEVICE T shfl_xor(T x, unsigned bits) const {
+  template <class _Tp>
+  TOOFAST_DEVICE _Tp shfl_xor(_Tp x, unsigned bits) const {
     return from_rank(x, thread_rank() ^ bits);
   }
 
  private:
-  template <class T>
-  TOOFAST_DEVICE T from_rank(T x, unsigned rank) const {
+  template <class _Tp>
+  TOOFAST_DEVICE _Tp from_rank(_Tp x, unsigned rank) const {
     return shfl(x, rank < size() ? rank : thread_rank());
   }
   TOOFAST_DEVICE unsigned as_ranks(unsigned votes) const {
@@ -152,11 +152,11 @@ TOOFAST_DEVICE void sync(const Group& group) {
   group.sync();
 }
 
-template <class T>
+template <class _Tp>
 using plus = __toofast::Sum;
-template <class T>
+template <class _Tp>
 using less = __toofast::Min;
-template <class T>
+template <class _Tp>
 using greater = __toofast::Max;
 template <class>
 TOOFAST_FUNCTOR(bit_and, x& y)
@@ -165,24 +165,24 @@ TOOFAST_FUNCTOR(bit_or, x | y)
 template <class>
 TOOFAST_FUNCTOR(bit_xor, x ^ y)
 
-template <class T, class Combine>
-TOOFAST_DEVICE T reduce(const coalesced_group& group, T value, Combine combine) {
+template <class _Tp, class Combine>
+TOOFAST_DEVICE _Tp reduce(const coalesced_group& group, _Tp value, Combine combine) {
   return __toofast::reduce_lanes(group.lanes(), value, combine);
 }
-template <class T, class Combine = plus<T>>
-TOOFAST_DEVICE T inclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
+template <class _Tp, class Combine = plus<_Tp>>
+TOOFAST_DEVICE _Tp inclusive_scan(const coalesced_group& group, _Tp value, Combine combine = {}) {
   return __toofast::scan_lanes(group.lanes(), value, combine);
 }
-template <class T, class Combine = plus<T>>
-TOOFAST_DEVICE T exclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
+template <class _Tp, class Combine = plus<_Tp>>
+TOOFAST_DEVICE _Tp exclusive_scan(const coalesced_group& group, _Tp value, Combine combine = {}) {
   value = group.shfl_up(inclusive_scan(group, value, combine), 1);
-  return group.thread_rank() == 0 ? T() : value;
+  return group.thread_rank() == 0 ? _Tp() : value;
 }
 
 // The copy is made at once, shared out among the group.
-template <class Group, class T>
-TOOFAST_DEVICE void memcpy_async(const Group& group, T* to, const T* from, size_t bytes) {
-  for (size_t i = group.thread_rank(); i < bytes / sizeof(T); i += group.size()) to[i] = from[i];
+template <class Group, class _Tp>
+TOOFAST_DEVICE void memcpy_async(const Group& group, _Tp* to, const _Tp* from, size_t bytes) {
+  for (size_t i = group.thread_rank(); i < bytes / sizeof(_Tp); i += group.size()) to[i] = from[i];
 }
 template <class Group>
 TOOFAST_DEVICE void wait(const Group& group) {

@@ -17,21 +17,21 @@ using tf32 = float;
 }
 enum layout_t { mem_row_major, mem_col_major };
 
-template <class Use, int M, int N, int K, class T, class Layout = void>
+template <class Use, int m, int n, int k, class _Tp, class Layout = void>
 struct fragment {
-  using element_type = T;
-  static constexpr int num_elements = M * N / warpSize;
-  T x[num_elements];
+  using element_type = _Tp;
+  static constexpr int num_elements = m * n / warpSize;
+  _Tp x[num_elements];
 };
 
-template <class F, class T>
-__device__ void fill_fragment(F&, T value);
-template <class F, class T>
-__device__ void load_matrix_sync(F&, const T*, unsigned stride, layout_t = mem_row_major);
-template <class F, class T>
-__device__ void store_matrix_sync(T*, const F&, unsigned stride, layout_t);
-template <class D, class A, class B, class C>
-__device__ void mma_sync(D&, const A&, const B&, const C&, bool saturate = false);
+template <class Fragment, class _Tp>
+__device__ void fill_fragment(Fragment&, _Tp value);
+template <class Fragment, class _Tp>
+__device__ void load_matrix_sync(Fragment&, const _Tp*, unsigned stride, layout_t = mem_row_major);
+template <class Fragment, class _Tp>
+__device__ void store_matrix_sync(_Tp*, const Fragment&, unsigned stride, layout_t);
+template <class Result, class Left, class Right, class Addend>
+__device__ void mma_sync(Result&, const Left&, const Right&, const Addend&, bool saturate = false);
 __device__ float __float_to_tf32(float);
 
 }  // namespace nvcuda::wmma

@@ -1,4 +1,5 @@
 // Included ahead of every CUDA file: what nvcc provides without being asked.
+// No name in these headers is one capital letter, since `-D T=float` or `-D N=64` would replace it.
 #pragma once
 #pragma clang system_header
 

@@ -35,44 +35,44 @@ TOOFAST_DEVICE void atomic_thread_fence(memory_order order,
   if (order >= memory_order_release && scope <= thread_scope_device) __threadfence();
 }
 
-#define TOOFAST_FETCH_AND(name)                                                         \
-  TOOFAST_DEVICE T fetch_##name(T x, memory_order order = memory_order_seq_cst) const { \
-    return __atomic_fetch_##name(released(order), x, __ATOMIC_RELAXED);                 \
+#define TOOFAST_FETCH_AND(name)                                                             \
+  TOOFAST_DEVICE _Tp fetch_##name(_Tp x, memory_order order = memory_order_seq_cst) const { \
+    return __atomic_fetch_##name(released(order), x, __ATOMIC_RELAXED);                     \
   }
 #define TOOFAST_ASSIGN(name, op) \
   TOOFAST_FETCH_AND(name)        \
-  TOOFAST_DEVICE T operator op##=(T x) const { return fetch_##name(x) op x; }
+  TOOFAST_DEVICE _Tp operator op##=(_Tp x) const { return fetch_##name(x) op x; }
 
 // `Storage` is the value or a reference to it.
-template <class T, thread_scope Scope, class Storage>
+template <class _Tp, thread_scope Scope, class Storage>
 class __atomic {
  public:
   __atomic() = default;
   TOOFAST_ANYWHERE constexpr __atomic(Storage value) : value_(value) {}
 
-  TOOFAST_DEVICE T load(memory_order = memory_order_seq_cst) const {
-    T seen;
+  TOOFAST_DEVICE _Tp load(memory_order = memory_order_seq_cst) const {
+    _Tp seen;
     __atomic_load(&value_, &seen, __ATOMIC_RELAXED);
     return seen;
   }
-  TOOFAST_DEVICE void store(T x, memory_order order = memory_order_seq_cst) const {
+  TOOFAST_DEVICE void store(_Tp x, memory_order order = memory_order_seq_cst) const {
     __atomic_store(released(order), &x, __ATOMIC_RELAXED);
   }
-  TOOFAST_DEVICE T exchange(T x, memory_order order = memory_order_seq_cst) const {
+  TOOFAST_DEVICE _Tp exchange(_Tp x, memory_order order = memory_order_seq_cst) const {
     __atomic_exchange(released(order), &x, &x, __ATOMIC_RELAXED);
     return x;
   }
-  TOOFAST_DEVICE bool compare_exchange_strong(T& expected, T x,
+  TOOFAST_DEVICE bool compare_exchange_strong(_Tp& expected, _Tp x,
                                               memory_order order = memory_order_seq_cst,
                                               memory_order = {}) const {
     return __atomic_compare_exchange(released(order), &expected, &x, false, __ATOMIC_RELAXED,
                                      __ATOMIC_RELAXED);
   }
   template <class... Orders>
-  TOOFAST_DEVICE bool compare_exchange_weak(T& expected, T x, Orders... orders) const {
+  TOOFAST_DEVICE bool compare_exchange_weak(_Tp& expected, _Tp x, Orders... orders) const {
     return compare_exchange_strong(expected, x, orders...);
   }
-  TOOFAST_DEVICE void wait(T old, memory_order = memory_order_seq_cst) const {
+  TOOFAST_DEVICE void wait(_Tp old, memory_order = memory_order_seq_cst) const {
     while (load() == old) {
     }
   }
@@ -86,26 +86,26 @@ class __atomic {
   TOOFAST_ASSIGN(and, &)
   TOOFAST_ASSIGN(or, |)
   TOOFAST_ASSIGN(xor, ^)
-  TOOFAST_DEVICE operator T() const { return load(); }
-  TOOFAST_DEVICE T operator=(T x) const { return store(x), x; }
-  TOOFAST_DEVICE T operator++() const { return *this += 1; }
-  TOOFAST_DEVICE T operator--() const { return *this -= 1; }
-  TOOFAST_DEVICE T operator++(int) const { return fetch_add(1); }
-  TOOFAST_DEVICE T operator--(int) const { return fetch_sub(1); }
+  TOOFAST_DEVICE operator _Tp() const { return load(); }
+  TOOFAST_DEVICE _Tp operator=(_Tp x) const { return store(x), x; }
+  TOOFAST_DEVICE _Tp operator++() const { return *this += 1; }
+  TOOFAST_DEVICE _Tp operator--() const { return *this -= 1; }
+  TOOFAST_DEVICE _Tp operator++(int) const { return fetch_add(1); }
+  TOOFAST_DEVICE _Tp operator--(int) const { return fetch_sub(1); }
 
  private:
-  TOOFAST_DEVICE T* released(memory_order order) const {
+  TOOFAST_DEVICE _Tp* released(memory_order order) const {
     atomic_thread_fence(order, Scope);
-    return const_cast<T*>(&value_);
+    return const_cast<_Tp*>(&value_);
   }
 
   Storage value_;
 };
 
-template <class T, thread_scope Scope = thread_scope_system>
-using atomic = __atomic<T, Scope, T>;
-template <class T, thread_scope Scope = thread_scope_system>
-using atomic_ref = __atomic<T, Scope, T&>;
+template <class _Tp, thread_scope Scope = thread_scope_system>
+using atomic = __atomic<_Tp, Scope, _Tp>;
+template <class _Tp, thread_scope Scope = thread_scope_system>
+using atomic_ref = __atomic<_Tp, Scope, _Tp&>;
 
 namespace std {
 using cuda::atomic;

@@ -18,7 +18,6 @@
 
 #define TOOFAST_INTEGER_ATOMICS(T)                   \
   TOOFAST_ATOMIC(T, atomicAdd, __atomic_fetch_add)   \
-  TOOFAST_ATOMIC(T, atomicSub, __atomic_fetch_sub)   \
   TOOFAST_ATOMIC(T, atomicMin, __atomic_fetch_min)   \
   TOOFAST_ATOMIC(T, atomicMax, __atomic_fetch_max)   \
   TOOFAST_ATOMIC(T, atomicAnd, __atomic_fetch_and)   \
@@ -31,6 +30,8 @@ TOOFAST_INTEGER_ATOMICS(unsigned)
 TOOFAST_INTEGER_ATOMICS(unsigned long long)
 // Programs write the other atomics for these types themselves, so ours must not be in their way.
 TOOFAST_SWAP(unsigned short)
+TOOFAST_ATOMIC(int, atomicSub, __atomic_fetch_sub)
+TOOFAST_ATOMIC(unsigned, atomicSub, __atomic_fetch_sub)
 TOOFAST_ATOMIC(long long, atomicMin, __atomic_fetch_min)
 TOOFAST_ATOMIC(long long, atomicMax, __atomic_fetch_max)
 TOOFAST_ATOMIC(long long, atomicAnd, __atomic_fetch_and)
@@ -45,6 +46,12 @@ TOOFAST_UPDATE(unsigned, atomicDec, __nvvm_atom_dec_gen_ui(address, value))
 
 // CUDA promises atomicity for each element, not for the vector.
 #define TOOFAST_ADD_TO(member) atomicAdd(&address->member, value.member)
-TOOFAST_UPDATE(float2, atomicAdd, {TOOFAST_ADD_TO(x), TOOFAST_ADD_TO(y)})
-TOOFAST_UPDATE(float4, atomicAdd,
-               {TOOFAST_ADD_TO(x), TOOFAST_ADD_TO(y), TOOFAST_ADD_TO(z), TOOFAST_ADD_TO(w)})
+// Only newer GPUs have these two. As templates they give way to a program's own.
+template <class = void>
+TOOFAST_DEVICE float2 atomicAdd(float2* address, float2 value) {
+  return {TOOFAST_ADD_TO(x), TOOFAST_ADD_TO(y)};
+}
+template <class = void>
+TOOFAST_DEVICE float4 atomicAdd(float4* address, float4 value) {
+  return {TOOFAST_ADD_TO(x), TOOFAST_ADD_TO(y), TOOFAST_ADD_TO(z), TOOFAST_ADD_TO(w)};
+}

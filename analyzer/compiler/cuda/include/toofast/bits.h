@@ -67,7 +67,13 @@ TOOFAST_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned select
 TOOFAST_DEVICE unsigned __fns(unsigned mask, unsigned base, int n) {
   if (n == 0) return mask >> base & 1 ? base : ~0u;
   unsigned ahead = n > 0 ? mask >> base : __brev(mask) >> (31 - base);
-  for (int skipped = n > 0 ? n - 1 : -n - 1; skipped > 0; --skipped) ahead &= ahead - 1;
+  const int skipped = n > 0 ? n - 1 : -n - 1;
+  if (skipped > 31) return ~0u;
+  if ((ahead & (ahead + (ahead & -ahead))) == 0) {
+    ahead &= ahead << skipped;  // The bits are neighbours, as those of a tile are.
+  } else {
+    for (int i = 0; i < skipped; ++i) ahead &= ahead - 1;
+  }
   if (ahead == 0) return ~0u;
   return n > 0 ? base + __builtin_ctz(ahead) : base - __builtin_ctz(ahead);
 }

@@ -25,75 +25,77 @@ TOOFAST_DEVICE unsigned __lanes_among(unsigned threads) {
 }
 
 // Takes a result that the caller has not asked for.
-template <class T>
+template <class _Tp>
 struct __Unwanted {
-  T value;
-  TOOFAST_DEVICE operator T&() { return value; }
+  _Tp value;
+  TOOFAST_DEVICE operator _Tp&() { return value; }
 };
 
-template <class T, int Width = warpSize>
+template <class _Tp, int Width = warpSize>
 struct WarpReduce {
   struct TempStorage {};
   TOOFAST_DEVICE explicit WarpReduce(TempStorage&) {}
 
   template <class Combine>
-  TOOFAST_DEVICE T Reduce(T x, Combine combine, int valid = Width) {
+  TOOFAST_DEVICE _Tp Reduce(_Tp x, Combine combine, int valid = Width) {
     const unsigned place = __toofast::lane() % Width;
     const unsigned lanes = ~0u >> (warpSize - min(valid, Width)) << (__toofast::lane() - place);
     return place < valid ? __toofast::reduce_lanes(lanes, x, combine) : x;
   }
-  TOOFAST_DEVICE T Sum(T x, int valid = Width) { return Reduce(x, cub::Sum(), valid); }
+  TOOFAST_DEVICE _Tp Sum(_Tp x, int valid = Width) { return Reduce(x, cub::Sum(), valid); }
 };
 
-template <class T, int Width = warpSize>
+template <class _Tp, int Width = warpSize>
 struct WarpScan {
   struct TempStorage {};
   TOOFAST_DEVICE explicit WarpScan(TempStorage&) {}
 
-  TOOFAST_DEVICE T Broadcast(T x, unsigned place) {
+  TOOFAST_DEVICE _Tp Broadcast(_Tp x, unsigned place) {
     return __toofast::from_lane(__toofast::segment(Width), x,
                                 __toofast::lane() / Width * Width + place);
   }
   template <class Combine>
-  TOOFAST_DEVICE void InclusiveScan(T x, T& out, Combine combine, T& total = __Unwanted<T>()) {
+  TOOFAST_DEVICE void InclusiveScan(_Tp x, _Tp& out, Combine combine,
+                                    _Tp& total = __Unwanted<_Tp>()) {
     out = __toofast::scan_lanes(__toofast::segment(Width), x, combine);
     total = Broadcast(out, Width - 1);
   }
   template <class Combine>
-  TOOFAST_DEVICE void ExclusiveScan(T x, T& out, T initial, Combine combine,
-                                    T& total = __Unwanted<T>()) {
+  TOOFAST_DEVICE void ExclusiveScan(_Tp x, _Tp& out, _Tp initial, Combine combine,
+                                    _Tp& total = __Unwanted<_Tp>()) {
     const unsigned place = __toofast::lane() % Width;
     InclusiveScan(x, x, combine, total);
     x = Broadcast(x, place - 1);
     out = place == 0 ? initial : combine(initial, x);
   }
-  TOOFAST_DEVICE void InclusiveSum(T x, T& out, T& total = __Unwanted<T>()) {
+  TOOFAST_DEVICE void InclusiveSum(_Tp x, _Tp& out, _Tp& total = __Unwanted<_Tp>()) {
     InclusiveScan(x, out, Sum(), total);
   }
-  TOOFAST_DEVICE void ExclusiveSum(T x, T& out, T& total = __Unwanted<T>()) {
-    ExclusiveScan(x, out, T(), Sum(), total);
+  TOOFAST_DEVICE void ExclusiveSum(_Tp x, _Tp& out, _Tp& total = __Unwanted<_Tp>()) {
+    ExclusiveScan(x, out, _Tp(), Sum(), total);
   }
 };
 
 // Room for one value of each warp. It has no constructor, as a `__shared__` variable must not.
-template <class T, int Threads>
+template <class _Tp, int Threads>
 struct __WarpTotals {
-  alignas(T) char bytes[(Threads + warpSize - 1) / warpSize * sizeof(T)];
-  TOOFAST_DEVICE T& operator[](unsigned warp) { return reinterpret_cast<T*>(bytes)[warp]; }
+  alignas(_Tp) char bytes[(Threads + warpSize - 1) / warpSize * sizeof(_Tp)];
+  TOOFAST_DEVICE _Tp& operator[](unsigned warp) { return reinterpret_cast<_Tp*>(bytes)[warp]; }
 };
 
-template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1>
+template <class _Tp, int DimX, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int DimY = 1,
+          int DimZ = 1>
 class BlockReduce {
  public:
-  using TempStorage = __WarpTotals<T, X * Y * Z>;
+  using TempStorage = __WarpTotals<_Tp, DimX * DimY * DimZ>;
   TOOFAST_DEVICE BlockReduce() : totals_(own_storage()) {}
   TOOFAST_DEVICE explicit BlockReduce(TempStorage& storage) : totals_(storage) {}
 
   // Only the first thread gets the result.
   template <class Combine>
-  TOOFAST_DEVICE T Reduce(T x, Combine combine, int valid = X * Y * Z) {
+  TOOFAST_DEVICE _Tp Reduce(_Tp x, Combine combine, int valid = DimX * DimY * DimZ) {
     const int rank = __toofast::rank();
-    valid = min(valid, X * Y * Z);
+    valid = min(valid, DimX * DimY * DimZ);
     if (rank < valid) {
       x = __toofast::reduce_lanes(__lanes_among(valid), x, combine);
       if (rank % warpSize == 0) totals_[rank / warpSize] = x;
@@ -102,15 +104,17 @@ class BlockReduce {
     for (int warp = 1; rank == 0 && warp * warpSize < valid; ++warp) x = combine(x, totals_[warp]);
     return x;
   }
-  template <int N, class Combine>
-  TOOFAST_DEVICE T Reduce(T (&items)[N], Combine combine) {
-    T x = items[0];
-    for (int i = 1; i < N; ++i) x = combine(x, items[i]);
+  template <int Count, class Combine>
+  TOOFAST_DEVICE _Tp Reduce(_Tp (&items)[Count], Combine combine) {
+    _Tp x = items[0];
+    for (int i = 1; i < Count; ++i) x = combine(x, items[i]);
     return Reduce(x, combine);
   }
-  TOOFAST_DEVICE T Sum(T x, int valid = X * Y * Z) { return Reduce(x, cub::Sum(), valid); }
-  template <int N>
-  TOOFAST_DEVICE T Sum(T (&items)[N]) {
+  TOOFAST_DEVICE _Tp Sum(_Tp x, int valid = DimX * DimY * DimZ) {
+    return Reduce(x, cub::Sum(), valid);
+  }
+  template <int Count>
+  TOOFAST_DEVICE _Tp Sum(_Tp (&items)[Count]) {
     return Reduce(items, cub::Sum());
   }
 
@@ -123,61 +127,61 @@ class BlockReduce {
   TempStorage& totals_;
 };
 
-template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int Z = 1>
+template <class _Tp, int DimX, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int DimY = 1, int DimZ = 1>
 class BlockScan {
  public:
-  using TempStorage = __WarpTotals<T, X * Y * Z>;
+  using TempStorage = __WarpTotals<_Tp, DimX * DimY * DimZ>;
   TOOFAST_DEVICE explicit BlockScan(TempStorage& storage) : totals_(storage) {}
 
   // `Items` is T or an array of T.
   template <class Items, class Combine>
   TOOFAST_DEVICE void InclusiveScan(const Items& in, Items& out, Combine combine,
-                                    T& total = __Unwanted<T>()) {
-    scan<true>(in, out, T(), combine, total);
+                                    _Tp& total = __Unwanted<_Tp>()) {
+    scan<true>(in, out, _Tp(), combine, total);
   }
   template <class Items, class Combine>
-  TOOFAST_DEVICE void ExclusiveScan(const Items& in, Items& out, T initial, Combine combine,
-                                    T& total = __Unwanted<T>()) {
+  TOOFAST_DEVICE void ExclusiveScan(const Items& in, Items& out, _Tp initial, Combine combine,
+                                    _Tp& total = __Unwanted<_Tp>()) {
     scan<false>(in, out, initial, combine, total);
   }
   template <class Items>
-  TOOFAST_DEVICE void InclusiveSum(const Items& in, Items& out, T& total = __Unwanted<T>()) {
+  TOOFAST_DEVICE void InclusiveSum(const Items& in, Items& out, _Tp& total = __Unwanted<_Tp>()) {
     InclusiveScan(in, out, Sum(), total);
   }
   template <class Items>
-  TOOFAST_DEVICE void ExclusiveSum(const Items& in, Items& out, T& total = __Unwanted<T>()) {
-    ExclusiveScan(in, out, T(), Sum(), total);
+  TOOFAST_DEVICE void ExclusiveSum(const Items& in, Items& out, _Tp& total = __Unwanted<_Tp>()) {
+    ExclusiveScan(in, out, _Tp(), Sum(), total);
   }
 
  private:
   template <bool Inclusive, class Items, class Combine>
-  TOOFAST_DEVICE void scan(const Items& in, Items& out, T before, Combine combine, T& total) {
-    constexpr int count = sizeof(Items) / sizeof(T);
-    T items[count];
+  TOOFAST_DEVICE void scan(const Items& in, Items& out, _Tp before, Combine combine, _Tp& total) {
+    constexpr int count = sizeof(Items) / sizeof(_Tp);
+    _Tp items[count];
     __builtin_memcpy(items, &in, sizeof in);
-    T mine = items[0];
+    _Tp mine = items[0];
     for (int i = 1; i < count; ++i) mine = combine(mine, items[i]);
 
-    const unsigned lanes = __lanes_among(X * Y * Z), lane = __toofast::lane(),
+    const unsigned lanes = __lanes_among(DimX * DimY * DimZ), lane = __toofast::lane(),
                    my_warp = __toofast::rank() / warpSize;
     mine = __toofast::scan_lanes(lanes, mine, combine);
     if (lane + 1 == __popc(lanes)) totals_[my_warp] = mine;
-    const T lower_lanes = __toofast::from_lane(lanes, mine, lane - 1);
+    const _Tp lower_lanes = __toofast::from_lane(lanes, mine, lane - 1);
     __syncthreads();
 
     bool started = !Inclusive;
-    const auto add = [&](T x) { before = started ? combine(before, x) : x, started = true; };
-    T all = totals_[0];
-    for (unsigned warp = 1; warp * warpSize < X * Y * Z; ++warp) {
+    const auto add = [&](_Tp x) { before = started ? combine(before, x) : x, started = true; };
+    _Tp all = totals_[0];
+    for (unsigned warp = 1; warp * warpSize < DimX * DimY * DimZ; ++warp) {
       if (warp == my_warp) add(all);
       all = combine(all, totals_[warp]);
     }
     total = all;
     if (lane > 0) add(lower_lanes);
     for (int i = 0; i < count; ++i) {
-      const T exclusive = before;
+      const _Tp exclusive = before;
       add(items[i]);
-      reinterpret_cast<T*>(&out)[i] = Inclusive ? before : exclusive;
+      reinterpret_cast<_Tp*>(&out)[i] = Inclusive ? before : exclusive;
     }
   }
 

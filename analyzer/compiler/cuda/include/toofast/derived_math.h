@@ -29,9 +29,9 @@ TOOFAST_DEVICE double erfcx(double x) {
                 : (1 - t * (1 - 3 * t * (1 - 5 * t))) / (x * 1.772453850905516);
 }
 
-template <class T>
-TOOFAST_DEVICE T norm(int count, const T* values) {
-  T length = 0;
+template <class _Tp>
+TOOFAST_DEVICE _Tp norm(int count, const _Tp* values) {
+  _Tp length = 0;
   for (int i = 0; i < count; ++i) length = hypot(length, values[i]);
   return length;
 }

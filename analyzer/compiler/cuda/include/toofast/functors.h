@@ -3,12 +3,12 @@
 
 #include "qualifiers.h"
 
-#define TOOFAST_FUNCTOR(name, ...)                                \
-  struct name {                                                   \
-    template <class T>                                            \
-    TOOFAST_ANYWHERE T operator()(const T& x, const T& y) const { \
-      return __VA_ARGS__;                                         \
-    }                                                             \
+#define TOOFAST_FUNCTOR(name, ...)                                      \
+  struct name {                                                         \
+    template <class _Tp>                                                \
+    TOOFAST_ANYWHERE _Tp operator()(const _Tp& x, const _Tp& y) const { \
+      return __VA_ARGS__;                                               \
+    }                                                                   \
   };
 
 namespace __toofast {

@@ -9,13 +9,13 @@ namespace std {
 using namespace ::std;
 }
 
-template <class T = void>
+template <class _Tp = void>
 using minimum = __toofast::Min;
-template <class T = void>
+template <class _Tp = void>
 using maximum = __toofast::Max;
 
-template <class T, class U>
-TOOFAST_ANYWHERE constexpr T ceil_div(T x, U y) {
+template <class _Tp, class Divisor>
+TOOFAST_ANYWHERE constexpr _Tp ceil_div(_Tp x, Divisor y) {
   return x / y + (x % y != 0);
 }
 

@@ -24,8 +24,8 @@
 #define TOOFAST_WHOLE(T) (T x, T * y)
 #define TOOFAST_UNARY(name, length)                    \
   TOOFAST_MATH(name, length, TOOFAST_X, (x), "f", "d") \
-  template <class T, class = decltype(T() % 1)>        \
-  static TOOFAST_DEVICE double name(T x) {             \
+  template <class _Tp, class = decltype(_Tp() % 1)>    \
+  static TOOFAST_DEVICE double name(_Tp x) {           \
     return name(double(x));                            \
   }
 #define TOOFAST_BINARY(name, length) TOOFAST_MATH(name, length, TOOFAST_XY, (x, y), "ff", "dd")

@@ -7,10 +7,10 @@ TOOFAST_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 TOOFAST_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 TOOFAST_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
 
-#define TOOFAST_LOAD(name)                  \
-  template <class T>                        \
-  TOOFAST_DEVICE T name(const T* address) { \
-    return *address;                        \
+#define TOOFAST_LOAD(name)                      \
+  template <class _Tp>                          \
+  TOOFAST_DEVICE _Tp name(const _Tp* address) { \
+    return *address;                            \
   }
 TOOFAST_LOAD(__ldg)
 TOOFAST_LOAD(__ldca)
@@ -20,10 +20,10 @@ TOOFAST_LOAD(__ldcv)
 TOOFAST_LOAD(__ldlu)
 #undef TOOFAST_LOAD
 
-#define TOOFAST_STORE(name)                           \
-  template <class T, class Value>                     \
-  TOOFAST_DEVICE void name(T* address, Value value) { \
-    *address = value;                                 \
+#define TOOFAST_STORE(name)                             \
+  template <class _Tp, class Value>                     \
+  TOOFAST_DEVICE void name(_Tp* address, Value value) { \
+    *address = value;                                   \
   }
 TOOFAST_STORE(__stcg)
 TOOFAST_STORE(__stcs)

@@ -6,35 +6,35 @@
 namespace __toofast {
 
 // Each takes the nearest result, and something with the sign of the exact result less that.
-template <class T, class Error>
-TOOFAST_DEVICE T ru(T nearest, Error error) {
-  return error > 0 ? nextafter(nearest, T(__builtin_inf())) : nearest;
+template <class _Tp, class Error>
+TOOFAST_DEVICE _Tp ru(_Tp nearest, Error error) {
+  return error > 0 ? nextafter(nearest, _Tp(__builtin_inf())) : nearest;
 }
-template <class T, class Error>
-TOOFAST_DEVICE T rd(T nearest, Error error) {
+template <class _Tp, class Error>
+TOOFAST_DEVICE _Tp rd(_Tp nearest, Error error) {
   return -ru(-nearest, -error);
 }
-template <class T, class Error>
-TOOFAST_DEVICE T rz(T nearest, Error error) {
+template <class _Tp, class Error>
+TOOFAST_DEVICE _Tp rz(_Tp nearest, Error error) {
   return nearest < 0 ? ru(nearest, error) : rd(nearest, error);
 }
 
-template <class T>
-TOOFAST_DEVICE T sum_error(T x, T y) {
-  const T sum = x + y, part = sum - x;
+template <class _Tp>
+TOOFAST_DEVICE _Tp sum_error(_Tp x, _Tp y) {
+  const _Tp sum = x + y, part = sum - x;
   return (x - (sum - part)) + (y - part);
 }
 
-template <class T>
-TOOFAST_DEVICE T fma_error(T x, T y, T z) {
+template <class _Tp>
+TOOFAST_DEVICE _Tp fma_error(_Tp x, _Tp y, _Tp z) {
 #pragma clang fp contract(off)
-  const T high = x * y, low = fma(x, y, -high), small = z + low;
+  const _Tp high = x * y, low = fma(x, y, -high), small = z + low;
   return (high + small - fma(x, y, z)) + sum_error(high, small) + sum_error(z, low);
 }
 
 // A double holds either half of any integer exactly.
-template <class T>
-TOOFAST_DEVICE double conversion_error(T x, double nearest) {
+template <class _Tp>
+TOOFAST_DEVICE double conversion_error(_Tp x, double nearest) {
   return double(x - x % 65536) - nearest + double(x % 65536);
 }
 TOOFAST_DEVICE double conversion_error(double x, double nearest) { return x - nearest; }

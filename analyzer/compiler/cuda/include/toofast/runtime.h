@@ -8,22 +8,23 @@ extern "C" cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 
                                          cudaStream_t = 0);
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0,
                                                 cudaStream_t = 0);
-template <class F>
-cudaError_t cudaLaunchKernel(F*, dim3 grid, dim3 block, void** arguments, size_t shared = 0,
+template <class Kernel>
+cudaError_t cudaLaunchKernel(Kernel*, dim3 grid, dim3 block, void** arguments, size_t shared = 0,
                              cudaStream_t = 0);
-template <class F>
-cudaError_t cudaLaunchCooperativeKernel(F*, dim3 grid, dim3 block, void** arguments,
+template <class Kernel>
+cudaError_t cudaLaunchCooperativeKernel(Kernel*, dim3 grid, dim3 block, void** arguments,
                                         size_t shared = 0, cudaStream_t = 0);
-template <class F>
-cudaError_t cudaFuncSetAttribute(F*, cudaFuncAttribute, int value);
-template <class F>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, F*);
-template <class F>
-cudaError_t cudaFuncSetCacheConfig(F*, cudaFuncCache);
-template <class F>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, F, int block, size_t shared);
-template <class F>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid, int* block, F, size_t shared = 0,
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel*, cudaFuncAttribute, int value);
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*);
+template <class Kernel>
+cudaError_t cudaFuncSetCacheConfig(Kernel*, cudaFuncCache);
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel, int block,
+                                                          size_t shared);
+template <class Kernel>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid, int* block, Kernel, size_t shared = 0,
                                                int limit = 0);
 
 cudaError_t cudaGetLastError();
@@ -44,20 +45,20 @@ cudaError_t cudaDeviceReset();
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaRuntimeGetVersion(int* version);
 
-template <class T>
-cudaError_t cudaMalloc(T**, size_t bytes);
-template <class T>
-cudaError_t cudaMallocAsync(T**, size_t bytes, cudaStream_t);
-template <class T>
-cudaError_t cudaMallocHost(T**, size_t bytes, unsigned flags = 0);
-template <class T>
-cudaError_t cudaMallocManaged(T**, size_t bytes, unsigned flags = 0);
-template <class T>
-cudaError_t cudaMallocPitch(T**, size_t* pitch, size_t width, size_t height);
-template <class T>
-cudaError_t cudaHostAlloc(T**, size_t bytes, unsigned flags);
-template <class T>
-cudaError_t cudaHostGetDevicePointer(T**, void* host, unsigned flags);
+template <class _Tp>
+cudaError_t cudaMalloc(_Tp**, size_t bytes);
+template <class _Tp>
+cudaError_t cudaMallocAsync(_Tp**, size_t bytes, cudaStream_t);
+template <class _Tp>
+cudaError_t cudaMallocHost(_Tp**, size_t bytes, unsigned flags = 0);
+template <class _Tp>
+cudaError_t cudaMallocManaged(_Tp**, size_t bytes, unsigned flags = 0);
+template <class _Tp>
+cudaError_t cudaMallocPitch(_Tp**, size_t* pitch, size_t width, size_t height);
+template <class _Tp>
+cudaError_t cudaHostAlloc(_Tp**, size_t bytes, unsigned flags);
+template <class _Tp>
+cudaError_t cudaHostGetDevicePointer(_Tp**, void* host, unsigned flags);
 cudaError_t cudaHostRegister(void*, size_t bytes, unsigned flags);
 cudaError_t cudaHostUnregister(void*);
 cudaError_t cudaFree(void*);
@@ -73,17 +74,17 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind);
 
-template <class T>
-cudaError_t cudaGetSymbolAddress(void**, const T& symbol);
-template <class T>
-cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes, size_t offset = 0,
+template <class _Tp>
+cudaError_t cudaGetSymbolAddress(void**, const _Tp& symbol);
+template <class _Tp>
+cudaError_t cudaMemcpyToSymbol(const _Tp& symbol, const void* from, size_t bytes, size_t offset = 0,
                                cudaMemcpyKind = cudaMemcpyDefault);
-template <class T>
-cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes,
+template <class _Tp>
+cudaError_t cudaMemcpyToSymbolAsync(const _Tp& symbol, const void* from, size_t bytes,
                                     size_t offset = 0, cudaMemcpyKind = cudaMemcpyDefault,
                                     cudaStream_t = 0);
-template <class T>
-cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0,
+template <class _Tp>
+cudaError_t cudaMemcpyFromSymbol(void* to, const _Tp& symbol, size_t bytes, size_t offset = 0,
                                  cudaMemcpyKind = cudaMemcpyDefault);
 
 cudaError_t cudaEventCreate(cudaEvent_t*, unsigned flags = 0);

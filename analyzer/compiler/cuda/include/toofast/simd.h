@@ -20,15 +20,15 @@ TOOFAST_DEVICE int saturate(int x) {
 }  // namespace __toofast
 
 // `result` is computed from the parts `x` and `y`, and is packed or summed by `merge`.
-#define TOOFAST_PARTS(name, n, Part, merge, result, ...)                    \
-  TOOFAST_DEVICE unsigned name(unsigned a, unsigned b __VA_ARGS__) {        \
-    using P = Part;                                                         \
-    unsigned all = 0;                                                       \
-    for (int i = 0; i < n; ++i) {                                           \
-      const int x = __toofast::part<P>(a, i), y = __toofast::part<P>(b, i); \
-      all += merge(n, result);                                              \
-    }                                                                       \
-    return all;                                                             \
+#define TOOFAST_PARTS(name, n, Part, merge, result, ...)                                \
+  TOOFAST_DEVICE unsigned name(unsigned a, unsigned b __VA_ARGS__) {                    \
+    using Element = Part;                                                               \
+    unsigned all = 0;                                                                   \
+    for (int i = 0; i < n; ++i) {                                                       \
+      const int x = __toofast::part<Element>(a, i), y = __toofast::part<Element>(b, i); \
+      all += merge(n, result);                                                          \
+    }                                                                                   \
+    return all;                                                                         \
   }
 #define TOOFAST_PACK(n, result) (unsigned(result) & ~0u >> (32 - 32 / n)) << 32 / n * i
 #define TOOFAST_SUM(n, result) (result)
@@ -43,15 +43,15 @@ TOOFAST_DEVICE int saturate(int x) {
   Signs(__vcmp##name, TOOFAST_PACK, -(x op y)) Signs(__vset##name, TOOFAST_PACK, x op y)
 
 TOOFAST_SIGNED(__vabs, TOOFAST_PACK, abs(x), = 0)
-TOOFAST_SIGNED(__vabsss, TOOFAST_PACK, __toofast::saturate<P>(abs(x)), = 0)
+TOOFAST_SIGNED(__vabsss, TOOFAST_PACK, __toofast::saturate<Element>(abs(x)), = 0)
 TOOFAST_SIGNED(__vneg, TOOFAST_PACK, -x, = 0)
-TOOFAST_SIGNED(__vnegss, TOOFAST_PACK, __toofast::saturate<P>(-x), = 0)
+TOOFAST_SIGNED(__vnegss, TOOFAST_PACK, __toofast::saturate<Element>(-x), = 0)
 TOOFAST_SIGNED(__vadd, TOOFAST_PACK, x + y)
 TOOFAST_SIGNED(__vsub, TOOFAST_PACK, x - y)
-TOOFAST_SIGNED(__vaddss, TOOFAST_PACK, __toofast::saturate<P>(x + y))
-TOOFAST_SIGNED(__vsubss, TOOFAST_PACK, __toofast::saturate<P>(x - y))
-TOOFAST_UNSIGNED(__vaddus, TOOFAST_PACK, __toofast::saturate<P>(x + y))
-TOOFAST_UNSIGNED(__vsubus, TOOFAST_PACK, __toofast::saturate<P>(x - y))
+TOOFAST_SIGNED(__vaddss, TOOFAST_PACK, __toofast::saturate<Element>(x + y))
+TOOFAST_SIGNED(__vsubss, TOOFAST_PACK, __toofast::saturate<Element>(x - y))
+TOOFAST_UNSIGNED(__vaddus, TOOFAST_PACK, __toofast::saturate<Element>(x + y))
+TOOFAST_UNSIGNED(__vsubus, TOOFAST_PACK, __toofast::saturate<Element>(x - y))
 TOOFAST_UNSIGNED(__vhaddu, TOOFAST_PACK, (x + y) / 2)
 TOOFAST_BOTH(__vavg, TOOFAST_PACK, (x + y + (x + y < 0 ? -1 : 1)) / 2)
 TOOFAST_BOTH(__vabsdiff, TOOFAST_PACK, abs(x - y))

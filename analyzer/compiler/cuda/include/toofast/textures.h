@@ -59,7 +59,7 @@ struct cudaTextureDesc {
   int normalizedCoords;
 };
 
-template <class T>
+template <class _Tp>
 cudaChannelFormatDesc cudaCreateChannelDesc();
 cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind);
 cudaError_t cudaMallocArray(cudaArray_t*, const cudaChannelFormatDesc*, size_t width,
@@ -77,7 +77,7 @@ enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cuda
 enum { cudaTextureType1D = 1, cudaTextureType2D, cudaTextureType3D };
 
 // A texture reference, as before CUDA 12.
-template <class T, int Dimensions = 1, cudaTextureReadMode = cudaReadModeElementType>
+template <class _Tp, int Dimensions = 1, cudaTextureReadMode = cudaReadModeElementType>
 struct __attribute__((device_builtin_texture_type)) texture {
   int normalized;
   cudaTextureFilterMode filterMode;
@@ -85,18 +85,20 @@ struct __attribute__((device_builtin_texture_type)) texture {
   cudaChannelFormatDesc channelDesc;
 };
 
-#define TOOFAST_FETCH(name)                                                    \
-  template <class T, class... Place>                                           \
-  __device__ T name(cudaTextureObject_t, Place...);                            \
-  template <class T, class... Place>                                           \
-  __device__ void name(T* value, cudaTextureObject_t, Place...);               \
-  template <class T, int Dimensions, cudaTextureReadMode Mode, class... Place> \
-  __device__ T name(texture<T, Dimensions, Mode>, Place...);
-#define TOOFAST_SHAPE(shape)                                              \
-  TOOFAST_FETCH(tex##shape)                                               \
-  TOOFAST_FETCH(tex##shape##Lod) TOOFAST_FETCH(tex##shape##Grad)          \
-      TOOFAST_FETCH(surf##shape##read) template <class T, class... Place> \
-      __device__ void surf##shape##write(T value, cudaSurfaceObject_t, Place...);
+#define TOOFAST_FETCH(name)                                      \
+  template <class _Tp>                                           \
+  __device__ _Tp name(cudaTextureObject_t, ...);                 \
+  template <class _Tp>                                           \
+  __device__ void name(_Tp* value, cudaTextureObject_t, ...);    \
+  template <class _Tp, int Dimensions, cudaTextureReadMode Mode> \
+  __device__ _Tp name(texture<_Tp, Dimensions, Mode>, ...);
+#define TOOFAST_SHAPE(shape)       \
+  TOOFAST_FETCH(tex##shape)        \
+  TOOFAST_FETCH(tex##shape##Lod)   \
+  TOOFAST_FETCH(tex##shape##Grad)  \
+  TOOFAST_FETCH(surf##shape##read) \
+  template <class _Tp>             \
+  __device__ void surf##shape##write(_Tp value, cudaSurfaceObject_t, ...);
 TOOFAST_FETCH(tex1Dfetch)
 TOOFAST_FETCH(tex2Dgather)
 TOOFAST_SHAPE(1D)

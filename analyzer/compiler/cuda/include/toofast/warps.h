@@ -42,10 +42,10 @@ TOOFAST_SHUFFLE(__shfl_down_sync, down, 31)
 TOOFAST_SHUFFLE(__shfl_xor_sync, bfly, 31)
 
 // The forms from before Volta act on whichever lanes are there.
-#define TOOFAST_UNMASKED(name)                                     \
-  template <class T>                                               \
-  TOOFAST_DEVICE T name(T value, int lane, int width = warpSize) { \
-    return name##_sync(__activemask(), value, lane, width);        \
+#define TOOFAST_UNMASKED(name)                                         \
+  template <class _Tp>                                                 \
+  TOOFAST_DEVICE _Tp name(_Tp value, int lane, int width = warpSize) { \
+    return name##_sync(__activemask(), value, lane, width);            \
   }
 TOOFAST_UNMASKED(__shfl)
 TOOFAST_UNMASKED(__shfl_up)
@@ -67,38 +67,40 @@ TOOFAST_DEVICE unsigned segment(unsigned width) {
   return ~0u >> (warpSize - width) << lane() / width * width;
 }
 
-template <class T>
+template <class _Tp>
 struct Words {
-  unsigned at[(sizeof(T) + 3) / 4];
-  TOOFAST_DEVICE explicit Words(const T& value) : at() { __builtin_memcpy(at, &value, sizeof(T)); }
+  unsigned at[(sizeof(_Tp) + 3) / 4];
+  TOOFAST_DEVICE explicit Words(const _Tp& value) : at() {
+    __builtin_memcpy(at, &value, sizeof(_Tp));
+  }
 };
 
 // Shuffles a value of any type.
-template <class T>
-TOOFAST_DEVICE T from_lane(unsigned mask, T value, int lane) {
-  Words<T> words(value);
+template <class _Tp>
+TOOFAST_DEVICE _Tp from_lane(unsigned mask, _Tp value, int lane) {
+  Words<_Tp> words(value);
   for (unsigned& word : words.at) word = __shfl_sync(mask, word, lane);
-  __builtin_memcpy(&value, words.at, sizeof(T));
+  __builtin_memcpy(&value, words.at, sizeof(_Tp));
   return value;
 }
 
 // Combines the values of `lanes`, who all call this, in as few steps as their number allows.
-template <class T, class Combine>
-TOOFAST_DEVICE T reduce_lanes(unsigned lanes, T value, Combine combine) {
+template <class _Tp, class Combine>
+TOOFAST_DEVICE _Tp reduce_lanes(unsigned lanes, _Tp value, Combine combine) {
   const int count = __popc(lanes), rank = __popc(lanes & ((1u << lane()) - 1));
   for (int step = count > 1 ? 1 << (31 - __clz(count - 1)) : 0; step > 0; step /= 2) {
-    T other = from_lane(lanes, value, __fns(lanes, lane(), step + 1));
+    _Tp other = from_lane(lanes, value, __fns(lanes, lane(), step + 1));
     if (rank < step && rank + step < count) value = combine(value, other);
   }
   return from_lane(lanes, value, __ffs(lanes) - 1);
 }
 
 // Each gets the combination of its own value and those of the lower lanes.
-template <class T, class Combine>
-TOOFAST_DEVICE T scan_lanes(unsigned lanes, T value, Combine combine) {
+template <class _Tp, class Combine>
+TOOFAST_DEVICE _Tp scan_lanes(unsigned lanes, _Tp value, Combine combine) {
   for (int step = 1; step < __popc(lanes); step *= 2) {
     const int source = __fns(lanes, lane(), -step - 1);
-    T other = from_lane(lanes, value, source);
+    _Tp other = from_lane(lanes, value, source);
     if (source >= 0) value = combine(other, value);
   }
   return value;
@@ -106,14 +108,15 @@ TOOFAST_DEVICE T scan_lanes(unsigned lanes, T value, Combine combine) {
 
 }  // namespace __toofast
 
-template <class T>
-TOOFAST_DEVICE unsigned __match_any_sync(unsigned mask, T value) {
+template <class _Tp>
+TOOFAST_DEVICE unsigned __match_any_sync(unsigned mask, _Tp value) {
   unsigned same = mask;
-  for (unsigned word : __toofast::Words<T>(value).at) same &= __nvvm_match_any_sync_i32(mask, word);
+  for (unsigned word : __toofast::Words<_Tp>(value).at)
+    same &= __nvvm_match_any_sync_i32(mask, word);
   return same;
 }
-template <class T>
-TOOFAST_DEVICE unsigned __match_all_sync(unsigned mask, T value, int* same) {
+template <class _Tp>
+TOOFAST_DEVICE unsigned __match_all_sync(unsigned mask, _Tp value, int* same) {
   const unsigned present = __ballot_sync(mask, 1);
   *same = __match_any_sync(mask, value) == present;
   return *same ? mask : 0;
