@@ -12,7 +12,7 @@ toofast_bundle(${OPENMP_RUNTIME} libgomp.so.1)
 toofast_library(planner
   SOURCES arguments.cpp child.cpp claim.cpp expression.cpp memory.cpp pipeline.cpp planner.cpp
           range.cpp selection.cpp steps.cpp substitution.cpp sweep.cpp terminal.cpp values.cpp
-          kernel_choice.cpp zero_copy.cpp
+          given.cpp kernel_choice.cpp reference.cpp variables.cpp zero_copy.cpp
   USES toofast_formats toofast_model muparser::muparser)
 
 # CLI11 is slow to compile, and slower to optimize, for a parse that takes no time.
@@ -29,7 +29,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(toofast
   baselines.cpp commands.cpp device_code.cpp device_list.cpp examine.cpp execution.cpp gate.cpp
   gather.cpp imported.cpp init.cpp inputs.cpp main.cpp output.cpp refusals.cpp specimen.cpp suite.cpp trial.cpp
-  validation.cpp validator.cpp workbench.cpp)
+  presets.cpp validation.cpp validator.cpp workbench.cpp)
 target_link_libraries(toofast PRIVATE
   toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
   toofast_device_code toofast_runner toofast_formats toofast_manifest toofast_explain

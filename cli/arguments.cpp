@@ -3,15 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <string>
 #include <vector>
 
-#include "cli/expression.hpp"
 #include "cli/values.hpp"
 #include "formats/npy.hpp"
-#include "model/nearest.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
@@ -52,41 +48,6 @@ void load_buffer(const std::string& path, Buffer& buffer) {
 
 }  // namespace
 
-size_t position_of(const Binding& binding, const Signature& kernel) {
-  const std::string& origin = binding.value.origin;
-  const std::vector<std::string> names = names_of(kernel.parameters);
-  if (names.empty()) throw InputError("{}: kernel {} has no parameters", origin, kernel.name);
-  if (const auto found = std::ranges::find(names, binding.name); found != names.end()) {
-    return found - names.begin();
-  }
-  size_t position = names.size();
-  const char* end = binding.name.data() + binding.name.size();
-  if (std::from_chars(binding.name.data(), end, position).ptr != end) {
-    throw InputError("{}: kernel {} has no parameter '{}'; did you mean '{}'?", origin, kernel.name,
-                     binding.name, nearest_name(binding.name, names));
-  }
-  if (position >= names.size()) {
-    throw InputError("{}: the parameters of kernel {} are numbered 0 to {}", origin, kernel.name,
-                     names.size() - 1);
-  }
-  return position;
-}
-
-std::string name_at(const Signature& kernel, size_t position) {
-  const std::string& name = kernel.parameters[position].name;
-  return name.empty() ? std::to_string(position) : name;
-}
-
-std::vector<Binding> implied_arguments(const Scope& scope, std::span<const std::string> open) {
-  std::vector<Binding> implied;
-  for (const NamedValue& value : scope) {
-    if (std::ranges::count(open, value.name) == 0) continue;
-    const bool rounded = value.computed && std::abs(*value.number) > kLargestExact;
-    implied.push_back({value.name, {value.text, "argument " + value.name, rounded}});
-  }
-  return implied;
-}
-
 void parse_buffer(std::string_view text, Buffer& buffer) {
   if (names_a_file(text)) {
     load_buffer(std::string(text), buffer);
@@ -102,25 +63,8 @@ void parse_buffer(std::string_view text, Buffer& buffer) {
   }
 }
 
-Argument plan_argument(const Signature& kernel, size_t position, const Setting* given,
-                       std::vector<Buffer>& buffers) {
-  const Type& type = kernel.parameters[position].type;
-  if (given != nullptr && given->rounded &&
-      !std::ranges::all_of(type.fields, is_float, &Field::scalar)) {
-    throw InputError("{}: an expression is exact only up to 2^53; write the integer out",
-                     given->origin);
-  }
-  switch (kernel.parameters[position].passing) {
-    case Passing::Opaque: return ValueArgument{};
-    case Passing::Value:
-      return given->read([&](auto& text) { return ValueArgument{encode_value(type, text)}; });
-    case Passing::Local: return given->read([&](auto& text) { return parse_local(type, text); });
-    case Passing::Global:
-    case Passing::Constant: break;
-  }
-  buffers.push_back({.name = name_at(kernel, position), .element = type});
-  if (given != nullptr) given->read([&](auto& text) { parse_buffer(text, buffers.back()); });
-  return BufferArgument{buffers.size() - 1};
+LocalArgument plan_local(const Type& element, const Setting& given) {
+  return given.read([&](const std::string& text) { return parse_local(element, text); });
 }
 
 void check_buffers_fit(std::span<const Buffer> buffers, uint64_t room) {
@@ -138,7 +82,9 @@ void check_buffers_fit(std::span<const Buffer> buffers, uint64_t room) {
       format_count(*largest.count), largest.element.name);
 }
 
-std::string declared_type(const Parameter& parameter) {
+std::string declared_type(const Parameter& parameter, Language language) {
+  if (language == Language::Cuda && parameter.passing == Passing::Global)
+    return parameter.type.name + "*";
   switch (parameter.passing) {
     case Passing::Global: return "global " + parameter.type.name + "*";
     case Passing::Constant: return "constant " + parameter.type.name + "*";
@@ -147,13 +93,17 @@ std::string declared_type(const Parameter& parameter) {
   }
 }
 
+std::string size_remark(const Type& one, const Type& other) {
+  if (one.name != other.name || one.size == other.size) return "";
+  return fmt::format("; one {} takes {} bytes, and the other {}", one.name, one.size, other.size);
+}
+
 bool takes_the_same(const Parameter& one, const Parameter& other) {
   const auto kind = [](Passing passing) {
     return passing == Passing::Constant ? Passing::Global : passing;
   };
-  const auto layout = [](const Field& field) { return std::pair(field.scalar, field.offset); };
-  return kind(one.passing) == kind(other.passing) && one.type.size == other.type.size &&
-         std::ranges::equal(one.type.fields, other.type.fields, {}, layout, layout);
+  return kind(one.passing) == kind(other.passing) && same_fields(one.type, other.type) &&
+         one.pointers.size() == other.pointers.size();
 }
 
 }  // namespace toofast

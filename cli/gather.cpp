@@ -7,6 +7,7 @@
 #include "cli/baselines.hpp"
 #include "cli/claim.hpp"
 #include "cli/device_code.hpp"
+#include "cli/presets.hpp"
 #include "cli/trial.hpp"
 #include "cli/zero_copy.hpp"
 #include "runner/device.hpp"
@@ -113,6 +114,7 @@ Result gather_and_judge(const Attempt& attempt) {
   gather_baselines(attempt, evidence);
 
   attempt.status.enter(Stage::Judging);
+  own_up_to_presets(evidence);
   const Result draft = judge(evidence);
   confirm_removals(attempt, draft, evidence);
   if (benchmark.shows_code) list_accused_code(attempt, draft, evidence);

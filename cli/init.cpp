@@ -1,5 +1,6 @@
 #include "cli/init.hpp"
 
+#include "analyzer/compiler/variable_use.hpp"
 #include "cli/arguments.hpp"
 #include "cli/kernel_choice.hpp"
 #include "cli/output.hpp"
@@ -15,9 +16,12 @@ std::string starter_for(const Benchmark& benchmark, const std::filesystem::path&
   const Source& source = *benchmark.source;
   const auto answer = call_in_child([&](Status& status) {
     status.enter(Stage::Compiling, kCompileLimitSeconds);
-    std::vector<Signature> kernels = compile(source).kernels;
+    Program program = compile(source_for(source, benchmark.launch.kernel));
+    study_variables(program);
+    std::vector<Signature> kernels = program.kernels;
+    std::erase_if(kernels, [](const Signature& kernel) { return !kernel.refusal.empty(); });
     if (benchmark.launch.kernel || kernels.empty()) {
-      kernels = {choose_kernel(kernels, benchmark.launch.kernel, source)};
+      kernels = {choose_kernel(program.kernels, benchmark.launch.kernel, source)};
     }
     return starter_manifest(source, kernels, folder);
   });

@@ -3,25 +3,36 @@
 #include <algorithm>
 
 #include "analyzer/tracer/pages.hpp"
+#include "cli/variables.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
 namespace {
 
-bool holds_floats(const Buffer& buffer) {
-  return std::ranges::any_of(buffer.element.fields, is_float, &Field::scalar);
-}
-
-bool is_passed_as_global(const Plan& plan, const std::string& name) {
+/// Without a trace: whether any launch has it as other than constant memory.
+bool may_be_written(const Plan& plan, const std::string& name) {
+  const size_t buffer = index_of_buffer(plan.buffers, name).value();
   for (const Launch& launch : plan.launches) {
     const std::vector<Parameter>& parameters = plan.kernels[launch.kernel].signature.parameters;
+    auto writers = std::ranges::count(buffers_of(launch), buffer);
     for (size_t i = 0; i < parameters.size(); ++i) {
-      if (parameters[i].passing != Passing::Global) continue;
-      if (plan.buffers[std::get<BufferArgument>(launch.arguments[i]).buffer].name == name)
-        return true;
+      if (parameters[i].passing == Passing::Constant &&
+          std::get<BufferArgument>(launch.arguments[i]).buffer == buffer)
+        --writers;
     }
+    for (const BoundVariable& variable : launch.variables) {
+      if (variable.is_constant && variable.buffer == buffer) --writers;
+    }
+    if (writers > 0) return true;
   }
   return false;
+}
+
+/// Whether the reference's accesses can size a buffer where the kernel has no trace.
+bool reference_reaches(const Validation& validation, const std::string& name) {
+  if (!validation.reference || !validation.reference->is_fully_traced()) return false;
+  const BufferTrace* traced = validation.reference->traced_buffer(name);
+  return traced != nullptr && traced->total.requested > 0;
 }
 
 /// Returns how many elements the specimen was seen to reach.
@@ -32,7 +43,7 @@ uint64_t add_use(const Specimen& specimen, SharedBuffer& shared) {
     shared.written |= traced->stores.requested > 0;
   } else if (std::ranges::count(specimen.plan.buffers, shared.buffer.name, &Buffer::name) > 0) {
     shared.read = true;
-    shared.written |= is_passed_as_global(specimen.plan, shared.buffer.name);
+    shared.written |= may_be_written(specimen.plan, shared.buffer.name);
   }
   return traced == nullptr ? 0 : traced->count;
 }
@@ -53,14 +64,14 @@ Known<SharedBuffer> share(const Buffer& buffer, const Specimen& kernel,
   const bool is_expected = expected != validation.expected.end();
   if (!buffer.count && is_expected) {
     shared.buffer.count = length_of(*expected, reach);
-  } else if (!buffer.count && kernel.trace) {
+  } else if (!buffer.count && (kernel.trace || reference_reaches(validation, buffer.name))) {
     shared.buffer.count = std::max<uint64_t>(reach, 1);
   } else if (!buffer.count) {
     return Missing{
         fmt::format("without a trace to size it, '{0}' needs --buffer {0}=COUNT", buffer.name)};
   }
   if (validation.is_asked() && (shared.written || is_expected) && !shared.read &&
-      !buffer.fill.given) {
+      !buffer.fill.given && buffer.preset == Preset::None) {
     shared.buffer.fill.kind = Fill::Kind::Poison;
   }
   return shared;
@@ -168,7 +179,9 @@ std::optional<Inputs> rescaled(Inputs inputs, double scale) {
   std::string label = scale > 1 ? fmt::format("inputs {:g} times larger", scale)
                                 : fmt::format("inputs {:g} times smaller", 1 / scale);
   return varied(std::move(inputs), std::move(label), [scale](Buffer& buffer) {
-    if (buffer.fill.given || !holds_floats(buffer)) return false;
+    if (buffer.fill.given || buffer.fill.kind != Fill::Kind::Random ||
+        !holds_floats(buffer.element))
+      return false;
     buffer.fill.scale = scale;
     return true;
   });
@@ -176,7 +189,8 @@ std::optional<Inputs> rescaled(Inputs inputs, double scale) {
 
 std::optional<Inputs> randomized(Inputs inputs, bool integers_too) {
   return varied(std::move(inputs), "random inputs", [integers_too](Buffer& buffer) {
-    if (buffer.fill.kind == Fill::Kind::Random || !(integers_too || holds_floats(buffer)))
+    if (buffer.fill.kind == Fill::Kind::Random || buffer.preset == Preset::Initializer ||
+        !(integers_too || holds_floats(buffer.element)))
       return false;
     buffer.fill = {};
     return true;

@@ -4,56 +4,61 @@
 
 #include "cli/arguments.hpp"
 #include "cli/kernel_choice.hpp"
+#include "cli/reference.hpp"
 #include "cli/steps.hpp"
 #include "cli/substitution.hpp"
+#include "cli/values.hpp"
+#include "cli/variables.hpp"
 #include "model/nearest.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
 namespace {
 
-const Setting* setting_named(std::span<const Binding> bindings, const std::string& name) {
-  const auto found = std::ranges::find(bindings, name, &Binding::name);
-  return found == bindings.end() ? nullptr : &found->value;
-}
-
-bool same_layout(const Type& one, const Type& other) {
-  return takes_the_same({.type = one}, {.type = other});
-}
-
-/// As float and float4 are: a plain reference may check a vectorized kernel.
+/// As float and float4 are: a plain reference may check a vectorized kernel. The two
+/// languages' float3 are not.
 bool same_scalars(const Type& one, const Type& other) {
-  const auto has_only_those = [&](const Type& type) {
-    return std::ranges::all_of(
-        type.fields, [&](const Field& field) { return field.scalar == one.fields[0].scalar; });
-  };
-  return has_only_those(one) && has_only_those(other);
+  const std::optional<Scalar> scalar = sole_scalar(one);
+  return scalar && scalar == sole_scalar(other) && size_remark(one, other).empty();
 }
 
-/// For each parameter, the step's own argument, else the benchmark's, else null.
-std::vector<const Setting*> arguments_of(const StepSettings& step, const Benchmark& benchmark,
-                                         const Signature& kernel) {
-  std::vector<const Setting*> given(kernel.parameters.size());
-  for (const Binding& argument : step.launch.arguments) {
-    const size_t position = position_of(argument, kernel);
-    if (std::exchange(given[position], &argument.value) == nullptr) continue;
-    throw InputError("{}: '{}' is given twice", argument.value.origin, name_at(kernel, position));
+/// A pointer's setting is the name of a buffer.
+bool takes_numbers(const Signature& kernel, const std::string& name) {
+  const Parameter* parameter = parameter_named(kernel, name);
+  if (parameter == nullptr) return variable_named(kernel, name) != nullptr;
+  return parameter->passing == Passing::Value && member_pointer_named(kernel, name) == nullptr;
+}
+
+/// The benchmark's arguments, and over them the step's own.
+std::vector<Binding> arguments_of(const StepSettings& step, const Benchmark& benchmark,
+                                  const Signature& kernel) {
+  std::vector<Binding> given = by_name(step.launch.arguments, kernel);
+  for (const Binding& argument : given) {
+    if (variable_named(kernel, argument.name) != nullptr) {
+      throw InputError("{}: all steps share the variable '{}'; set it for the whole benchmark",
+                       argument.value.origin, root_of(argument.name));
+    }
+    if (parameter_named(kernel, argument.name) == nullptr) refuse_name(argument, kernel);
   }
-  for (size_t i = 0; i < given.size(); ++i) {
-    if (given[i] == nullptr)
-      given[i] = setting_named(benchmark.launch.arguments, name_at(kernel, i));
+  const std::vector<Binding> own = given;
+  for (const Binding& argument : benchmark.launch.arguments) {
+    if (setting_named(own, argument.name) == nullptr &&
+        setting_named(own, root_of(argument.name)) == nullptr)
+      given.push_back(argument);
   }
   return given;
 }
 
 LaunchSettings launch_of(const StepSettings& step, const Benchmark& benchmark) {
   LaunchSettings launch = step.launch;
+  if (!launch.shared) launch.shared = benchmark.launch.shared;
   if (launch.global || launch.grid) return launch;
   launch.global = benchmark.launch.global;
   launch.grid = benchmark.launch.grid;
   if (!launch.local) launch.local = benchmark.launch.local;
   if (launch.global || launch.grid) return launch;
-  throw InputError("{}: the launch has no size; add 'global', in work-items", step.origin);
+  throw InputError("{}: {}", step.origin,
+                   lacks_size(step.source ? *step.source : benchmark.source.value()));
 }
 
 class PipelinePlanner {
@@ -78,22 +83,62 @@ class PipelinePlanner {
   }
 
  private:
+  /// One launch, while its arguments are planned.
+  struct Call {
+    const StepSettings& step;
+    const Kernel& kernel;
+    Scope& scope;
+    Given given;
+    uint64_t shared_bytes = 0;
+  };
+
   void add_launch(const StepSettings& step, Scope& scope) {
     const LaunchSettings settings = with_sizes(launch_of(step, benchmark_), scope);
     Launch launch{.kernel = kernel_index(step, settings.kernel)};
-    const Signature& kernel = plan_.kernels[launch.kernel].signature;
-    launch.range =
-        plan_range(settings, kernel, room_.group, plan_.kernels[launch.kernel].source.language());
-    launch.shared_bytes = plan_shared(settings, plan_.kernels[launch.kernel].source);
-    launch.step = step_index(step, kernel);
-    const std::vector<const Setting*> given = arguments_of(step, benchmark_, kernel);
-    for (size_t i = 0; i < given.size(); ++i) {
-      const Passing passing = kernel.parameters[i].passing;
-      const bool is_buffer = passing == Passing::Global || passing == Passing::Constant;
-      launch.arguments.push_back(is_buffer ? buffer_argument(step, kernel, i, given[i])
-                                           : other_argument(step, kernel, i, given[i], scope));
-    }
+    const Kernel& kernel = plan_.kernels[launch.kernel];
+    const Signature& signature = kernel.signature;
+    launch.range = plan_range(settings, signature, room_.group, kernel.source.language());
+    launch.step = step_index(step, signature);
+    const Call call{step, kernel, scope, given_to_step(step, signature, scope),
+                    shared_bytes(settings, kernel.source)};
+    if (kernel.source.is_cuda()) launch.shared_bytes = call.shared_bytes;
+    for (size_t i = 0; i < signature.parameters.size(); ++i)
+      launch.arguments.push_back(argument(call, signature.parameters[i], name_at(signature, i)));
+    launch.variables = bind_variables(
+        signature, call.given, plan_.buffers, tested_ != nullptr ? tested_->buffers.size() : 0,
+        [this](const std::string& name) { return find_buffer(name); });
     plan_.launches.push_back(std::move(launch));
+  }
+
+  /// An OpenCL step may inherit `shared` from a benchmark that has CUDA in it. A reference of the
+  /// other language has as much as the tested kernel.
+  uint64_t shared_bytes(const LaunchSettings& settings, const Source& source) const {
+    if (!settings.shared) {
+      const bool follows = tested_ != nullptr && tested_->launches.size() == 1 && source.is_cuda();
+      return follows ? local_bytes_of(tested_->launches[0]) : 0;
+    }
+    const OptionalSetting& of_all = benchmark_.launch.shared;
+    const bool is_inherited = of_all && of_all->origin == settings.shared->origin;
+    return is_inherited && !source.is_cuda() ? settings.shared->read(parse_bytes)
+                                             : plan_shared(settings, source);
+  }
+
+  Given given_to_step(const StepSettings& step, const Signature& kernel, Scope& scope) {
+    Given given{arguments_of(step, benchmark_, kernel), benchmark_.buffers};
+    for (Binding& value : implied_arguments(scope, open_scalars_of(kernel, given))) {
+      const bool is_counter =
+          std::ranges::count(benchmark_.scope, value.name, &NamedValue::name) == 0;
+      if (is_counter && variable_named(kernel, value.name) != nullptr) {
+        throw InputError("{}: all steps share the variable '{}', so it cannot follow a loop",
+                         step.origin, value.name);
+      }
+      if (std::ranges::count(implied_, value.name) == 0) implied_.push_back(value.name);
+      given.values.push_back(std::move(value));
+    }
+    for (Binding& value : given.values) {
+      if (takes_numbers(kernel, value.name)) value.value = with_scalars(value.value, scope);
+    }
+    return given;
   }
 
   size_t kernel_index(const StepSettings& step, const OptionalSetting& name) {
@@ -120,51 +165,70 @@ class PipelinePlanner {
     return known->second;
   }
 
-  Argument other_argument(const StepSettings& step, const Signature& kernel, size_t position,
-                          const Setting* given, Scope& scope) {
-    const Parameter& parameter = kernel.parameters[position];
-    if (parameter.passing == Passing::Opaque) return ValueArgument{};
-    OptionalSetting value;
-    if (parameter.passing == Passing::Local) {
-      // Its length stands in `buffers`, under the name that is given or else its own, or right
-      // here.
-      const Setting* declared =
-          setting_named(benchmark_.buffers, given != nullptr ? given->text : parameter.name);
-      if (declared != nullptr) given = declared;
-    } else if (given == nullptr) {
-      for (const Binding& implied : implied_arguments(scope, {&parameter.name, 1})) {
-        value = implied.value;
-        if (std::ranges::count(implied_, implied.name) == 0) implied_.push_back(implied.name);
-      }
+  Argument argument(const Call& call, const Parameter& parameter, const std::string& name) {
+    switch (parameter.passing) {
+      case Passing::Opaque: return ValueArgument{};
+      case Passing::Value: return value_argument(call, parameter, name);
+      case Passing::Local: return local_argument(call, parameter, name);
+      default: return BufferArgument{buffer_for(call, parameter, name)};
     }
-    if (given != nullptr) value = with_scalars(*given, scope);
-    if (value) return plan_argument(kernel, position, &*value, plan_.buffers);
-    throw InputError("{}: kernel {} lacks an argument; add args.{} ({})", step.origin, kernel.name,
-                     name_at(kernel, position), declared_type(parameter));
   }
 
-  Argument buffer_argument(const StepSettings& step, const Signature& kernel, size_t position,
-                           const Setting* given) {
-    const std::string own_name = name_at(kernel, position);
-    const Setting name = given != nullptr ? *given : Setting{own_name, step.origin};
-    const Type& type = kernel.parameters[position].type;
+  ValueArgument value_argument(const Call& call, const Parameter& parameter,
+                               const std::string& name) {
+    std::vector<Binding> numbers = settings_within(call.given.values, name);
+    std::erase_if(numbers, [&](const Binding& member) {
+      return !takes_numbers(call.kernel.signature, member.name);
+    });
+    Assembly assembly = assemble_value(name, parameter.type, numbers, parameter.default_value);
+    if (!assembly.unset.empty()) refuse_lack(call, parameter, assembly.unset[0]);
+    ValueArgument value{std::move(assembly.bytes)};
+    for (const MemberPointer& pointer : parameter.pointers) {
+      value.pointers.push_back(
+          {pointer.offset, buffer_for(call, {"", Passing::Global, pointer.type}, pointer.name)});
+    }
+    return value;
+  }
+
+  /// Its length stands in `buffers`, under the name that is given or else its own, or right here.
+  LocalArgument local_argument(const Call& call, const Parameter& parameter,
+                               const std::string& name) const {
+    const Setting* given = setting_named(call.given.values, name);
+    const Setting* declared =
+        setting_named(benchmark_.buffers, given != nullptr ? given->text : name);
+    if (declared != nullptr) given = declared;
+    if (given != nullptr) return plan_local(parameter.type, with_scalars(*given, call.scope));
+    if (call.shared_bytes == 0) refuse_lack(call, parameter, name);
+    return {call.shared_bytes};
+  }
+
+  [[noreturn]] static void refuse_lack(const Call& call, const Parameter& parameter,
+                                       const std::string& name) {
+    throw InputError("{}: kernel {} lacks an argument; add args.{} ({})", call.step.origin,
+                     call.kernel.signature.name, name,
+                     declared_type(parameter, call.kernel.source.language()));
+  }
+
+  size_t buffer_for(const Call& call, const Parameter& pointer, const std::string& own_name) {
+    const Setting* given = setting_named(call.given.values, own_name);
+    const Setting name = given != nullptr ? *given : Setting{own_name, call.step.origin};
+    const Type& type = pointer.type;
     std::optional<size_t> index = find_buffer(name.text);
     // A reference that wrote to a buffer of its own by oversight would prove nothing.
     if (!index) index = add_buffer(name, type, name.text == own_name && tested_ == nullptr);
     const Type& element = plan_.buffers[*index].element;
-    if (same_layout(element, type) || (tested_ != nullptr && same_scalars(element, type))) {
-      return BufferArgument{*index};
+    if (same_fields(element, type) || (tested_ != nullptr && same_scalars(element, type))) {
+      return *index;
     }
-    throw InputError("{}: '{}' holds {}, but '{}' of kernel {} is {}", name.origin, name.text,
-                     element.name, own_name, kernel.name,
-                     declared_type(kernel.parameters[position]));
+    throw InputError("{}: '{}' holds {}, but '{}' of kernel {} is {}{}", name.origin, name.text,
+                     element.name, own_name, call.kernel.signature.name,
+                     declared_type(pointer, call.kernel.source.language()),
+                     size_remark(element, type));
   }
 
   std::optional<size_t> find_buffer(const std::string& name) const {
-    if (const auto moved = holders_.find(name); moved != holders_.end()) return moved->second;
-    const auto found = std::ranges::find(plan_.buffers, name, &Buffer::name);
-    if (found == plan_.buffers.end()) return std::nullopt;
-    return found - plan_.buffers.begin();
+    const auto moved = holders_.find(name);
+    return moved != holders_.end() ? moved->second : index_of_buffer(plan_.buffers, name);
   }
 
   size_t add_buffer(const Setting& name, const Type& element, bool may_be_undeclared) {
@@ -198,7 +262,7 @@ class PipelinePlanner {
     if (!second) second = add_buffer(swap.second, plan_.buffers[*first].element, false);
     const Buffer& one = plan_.buffers[*first];
     const Buffer& other = plan_.buffers[*second];
-    if (!same_layout(one.element, other.element)) {
+    if (!same_fields(one.element, other.element)) {
       throw InputError("{}: '{}' holds {}, but '{}' holds {}", swap.first.origin, swap.first.text,
                        one.element.name, swap.second.text, other.element.name);
     }

@@ -6,164 +6,181 @@
 
 #include "cli/arguments.hpp"
 #include "cli/kernel_choice.hpp"
-#include "cli/steps.hpp"
+#include "cli/values.hpp"
+#include "cli/variables.hpp"
 #include "model/nearest.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
 namespace {
 
-/// For each parameter, what the user gave it, or null.
-using Given = std::vector<const Setting*>;
-
 const Signature& tested_kernel(const Benchmark& benchmark, std::span<const Signature> kernels) {
   return choose_kernel(kernels, benchmark.launch.kernel, *benchmark.source,
                        benchmark.origin.empty() ? "--kernel NAME" : "'kernel'");
 }
 
-/// The flag that would give this parameter what it needs.
-std::string flag_for(const Signature& kernel, size_t position) {
-  const Parameter& parameter = kernel.parameters[position];
-  const std::string name = name_at(kernel, position);
-  if (parameter.passing != Passing::Value) return fmt::format("--buffer {}=COUNT", name);
-  return fmt::format("--arg {}=VALUE{}", name, parameter.type.fields.size() > 1 ? ",..." : "");
+std::string value_flag(const std::string& name, const Type& type) {
+  const bool is_list = name == root_of(name) && numbers_in(type).size() > 1;
+  return fmt::format("--arg {}=VALUE{}", name, is_list ? ",..." : "");
 }
 
-void assign(std::span<const Binding> bindings, bool are_values, const Signature& kernel,
-            Given& given) {
-  for (const Binding& binding : bindings) {
-    const size_t position = position_of(binding, kernel);
-    const Passing passing = kernel.parameters[position].passing;
-    if (passing != Passing::Opaque && (passing == Passing::Value) != are_values) {
-      throw InputError("{}: '{}' is {} pointer; use {}", binding.value.origin,
-                       name_at(kernel, position), are_values ? "a" : "not a",
-                       flag_for(kernel, position));
-    }
-    if (given[position] != nullptr) {
-      throw InputError("{}: '{}' is given twice", binding.value.origin, name_at(kernel, position));
-    }
-    given[position] = &binding.value;
+void check_is_value(const Binding& binding, const Signature& kernel) {
+  const Parameter* parameter = parameter_named(kernel, binding.name);
+  if (parameter == nullptr || parameter->passing == Passing::Opaque) return;
+  const bool is_member = member_pointer_named(kernel, binding.name) != nullptr;
+  if (parameter->passing == Passing::Value && !is_member) return;
+  throw InputError("{0}: '{1}' is a pointer; use --buffer {1}=COUNT", binding.value.origin,
+                   is_member ? binding.name : root_of(binding.name));
+}
+
+void check_is_buffer(const Binding& binding, const Signature& kernel) {
+  if (member_pointer_named(kernel, binding.name) != nullptr) return;
+  const Parameter* parameter = parameter_named(kernel, binding.name);
+  if (binding.name != root_of(binding.name)) {
+    if (parameter != nullptr || variable_named(kernel, binding.name) != nullptr)
+      refuse_name(binding, kernel);
+  } else if (parameter != nullptr && parameter->passing == Passing::Value) {
+    throw InputError("{}: '{}' is not a pointer; use {}", binding.value.origin, binding.name,
+                     parameter->pointers.empty()
+                         ? value_flag(binding.name, parameter->type)
+                         : fmt::format("--buffer {}=COUNT", parameter->pointers[0].name));
   }
 }
 
-Given given_arguments(const Benchmark& benchmark, const Signature& kernel) {
-  Given given(kernel.parameters.size());
-  assign(benchmark.launch.arguments, /*are_values=*/true, kernel, given);
-  for (const Binding& buffer : benchmark.buffers) {
-    const bool is_references =
-        std::ranges::count(kernel.parameters, buffer.name, &Parameter::name) == 0 &&
-        steps_mention(benchmark.validation.reference_steps, buffer.name);
-    if (!is_references) assign({&buffer, 1}, /*are_values=*/false, kernel, given);
-  }
+Given stated_for(const Signature& kernel, const Benchmark& benchmark) {
+  Given given{by_name(benchmark.launch.arguments, kernel), by_name(benchmark.buffers, kernel)};
+  for (const Binding& value : given.values) check_is_value(value, kernel);
+  for (const Binding& buffer : given.buffers) check_is_buffer(buffer, kernel);
   return given;
 }
 
-std::vector<std::string> scalars_not_in(const Given& given, const Signature& kernel) {
-  std::vector<std::string> names;
-  for (size_t i = 0; i < given.size(); ++i) {
-    const Parameter& parameter = kernel.parameters[i];
-    if (given[i] == nullptr && parameter.passing == Passing::Value) names.push_back(parameter.name);
-  }
-  return names;
+Assembly assemble_parameter(const Signature& kernel, size_t position, const Given& given) {
+  const Parameter& parameter = kernel.parameters[position];
+  const std::string name = name_at(kernel, position);
+  return assemble_value(name, parameter.type, settings_within(given.values, name),
+                        parameter.default_value);
 }
 
-/// The same for a manifest.
-std::string key_for(const Signature& kernel, size_t position) {
-  const bool is_value = kernel.parameters[position].passing == Passing::Value;
-  return fmt::format("{}.{}", is_value ? "args" : "buffers", name_at(kernel, position));
-}
-
-/// Names all that is missing at once, so that one more try is enough.
-void require_all(const Signature& kernel, const Given& given, bool in_manifest) {
+/// All that is missing at once, so that one more try is enough.
+std::string missing_arguments(const Signature& kernel, const Given& given, bool in_manifest) {
   std::string missing;
-  for (size_t i = 0; i < given.size(); ++i) {
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
-    const bool local = parameter.passing == Passing::Local;
-    if (given[i] != nullptr || (parameter.passing != Passing::Value && !local)) continue;
-    missing +=
-        fmt::format("\n  add {}  ({}{})", in_manifest ? key_for(kernel, i) : flag_for(kernel, i),
-                    parameter.type.name, local ? " elements of local memory" : "");
+    const std::string name = name_at(kernel, i);
+    if (parameter.passing == Passing::Local && setting_named(given.buffers, name) == nullptr) {
+      missing += fmt::format("\n  add {}  ({} elements of local memory)",
+                             in_manifest ? "buffers." + name : "--buffer " + name + "=COUNT",
+                             parameter.type.name);
+    }
+    if (parameter.passing != Passing::Value) continue;
+    for (const std::string& part : assemble_parameter(kernel, i, given).unset) {
+      missing += fmt::format(
+          "\n  add {}  ({})", in_manifest ? "args." + part : value_flag(part, parameter.type),
+          part == name ? describe_value(parameter.type) : "of " + parameter.type.name);
+    }
   }
-  if (!missing.empty()) throw InputError("kernel {} lacks arguments{}", kernel.name, missing);
+  return missing;
 }
 
-void check_same_parameters(const Signature& kernel, const Signature& reference,
-                           const std::string& origin) {
-  if (kernel.parameters.size() != reference.parameters.size()) {
-    throw InputError(
-        "{}: a reference takes the kernel's arguments, but these are {}({}) and {}({})", origin,
-        kernel.name, fmt::join(names_of(kernel.parameters), ", "), reference.name,
-        fmt::join(names_of(reference.parameters), ", "));
+Argument plan_argument(const Signature& kernel, size_t position, const Given& given,
+                       std::vector<Buffer>& buffers) {
+  const auto add_buffer = [&](const std::string& name, const Type& element) {
+    buffers.push_back({.name = name, .element = element});
+    if (const Setting* setting = setting_named(given.buffers, name))
+      setting->read([&](const std::string& text) { parse_buffer(text, buffers.back()); });
+    return buffers.size() - 1;
+  };
+  const Parameter& parameter = kernel.parameters[position];
+  const std::string name = name_at(kernel, position);
+  switch (parameter.passing) {
+    case Passing::Opaque: return ValueArgument{};
+    case Passing::Local: return plan_local(parameter.type, *setting_named(given.buffers, name));
+    case Passing::Global:
+    case Passing::Constant: return BufferArgument{add_buffer(name, parameter.type)};
+    case Passing::Value: break;
   }
-  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
-    if (takes_the_same(kernel.parameters[i], reference.parameters[i])) continue;
-    throw InputError(
-        "{}: a reference takes the kernel's arguments, but '{}' is {} in {} and {} in {}", origin,
-        name_at(kernel, i), declared_type(kernel.parameters[i]), kernel.name,
-        declared_type(reference.parameters[i]), reference.name);
-  }
+  ValueArgument value{assemble_parameter(kernel, position, given).bytes};
+  for (const MemberPointer& pointer : parameter.pointers)
+    value.pointers.push_back({pointer.offset, add_buffer(pointer.name, pointer.type)});
+  return value;
 }
 
 }  // namespace
 
+Given given_to(const Signature& kernel, const Benchmark& benchmark) {
+  Given given = stated_for(kernel, benchmark);
+  for (Binding& value : implied_arguments(benchmark.scope, open_scalars_of(kernel, given)))
+    given.values.push_back(std::move(value));
+  return given;
+}
+
+std::vector<Binding> strangers_to(const Signature& kernel, const Given& given) {
+  std::vector<Binding> strangers = given.values;
+  strangers.insert(strangers.end(), given.buffers.begin(), given.buffers.end());
+  std::erase_if(strangers, [&](const Binding& binding) {
+    return parameter_named(kernel, binding.name) != nullptr ||
+           variable_named(kernel, binding.name) != nullptr;
+  });
+  return strangers;
+}
+
 Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kernels,
                     const Room& room) {
   const Signature& kernel = tested_kernel(benchmark, kernels);
-  Given given = given_arguments(benchmark, kernel);
-  const std::vector<Binding> implied =
-      implied_arguments(benchmark.scope, scalars_not_in(given, kernel));
-  assign(implied, /*are_values=*/true, kernel, given);
+  const Given given = given_to(kernel, benchmark);
   const bool in_manifest = !benchmark.origin.empty();
-  require_all(kernel, given, in_manifest);
-  if (in_manifest && !benchmark.launch.global && !benchmark.launch.grid) {
-    throw InputError("the launch has no size; add 'global', in work-items");
-  }
+  const std::string missing = missing_arguments(kernel, given, in_manifest);
+  // Such a name may be the reference's, and is checked with it.
+  const ValidationSettings& validation = benchmark.validation;
+  const bool may_wait =
+      !validation.reference_steps.empty() || (validation.reference && missing.empty());
+  if (const std::vector<Binding> strangers = strangers_to(kernel, given);
+      !strangers.empty() && !may_wait)
+    refuse_name(strangers[0], kernel);
+  if (!missing.empty()) throw InputError("kernel {} lacks arguments{}", kernel.name, missing);
+  if (in_manifest && !benchmark.launch.global && !benchmark.launch.grid)
+    throw InputError("{}", lacks_size(*benchmark.source));
 
   Plan plan{.kernels = {{source_for(*benchmark.source, benchmark.launch.kernel), kernel}}};
-  Launch launch{
-      .range = plan_range(benchmark.launch, kernel, room.group, benchmark.source->language()),
-      .shared_bytes = plan_shared(benchmark.launch, *benchmark.source)};
-  for (size_t i = 0; i < given.size(); ++i) {
-    launch.arguments.push_back(plan_argument(kernel, i, given[i], plan.buffers));
+  Launch launch{.range = plan_range(benchmark.launch, kernel, room.group, benchmark.source->language()),
+                .shared_bytes = plan_shared(benchmark.launch, *benchmark.source)};
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    launch.arguments.push_back(plan_argument(kernel, i, given, plan.buffers));
   }
+  launch.variables = bind_variables(kernel, given, plan.buffers);
   plan.launches.push_back(std::move(launch));
   check_buffers_fit(plan.buffers, room.buffer_bytes);
   if (benchmark.seed) plan.seed = benchmark.seed->read(parse_count);
   return plan;
 }
 
+std::string_view lacks_size(const Source& source) {
+  return source.is_cuda() ? "the launch has no size; add 'grid' and 'block'"
+                          : "the launch has no size; add 'global', in work-items";
+}
+
 std::vector<std::string> open_scalars(const Benchmark& benchmark,
                                       std::span<const Signature> kernels) {
   const Signature& kernel = tested_kernel(benchmark, kernels);
-  return scalars_not_in(given_arguments(benchmark, kernel), kernel);
-}
-
-Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,
-                    const OptionalSetting& name, std::span<const Signature> kernels,
-                    const Room& room) {
-  const std::string& origin = benchmark.validation.reference->origin;
-  const Signature& reference = choose_kernel(kernels, name, source, origin + " FILE:NAME");
-  check_same_parameters(plan.kernels[0].signature, reference, origin);
-  plan.kernels[0] = {source, reference};
-  if (reference.required_local_size) {
-    plan.launches[0].range = plan_range(benchmark.launch, reference, room.group, source.language());
-  }
-  return plan;
+  return open_scalars_of(kernel, stated_for(kernel, benchmark));
 }
 
 const Buffer& buffer_named(const Binding& binding, const Plan& plan) {
-  const auto named = std::ranges::find(plan.buffers, binding.name, &Buffer::name);
-  if (named != plan.buffers.end()) return *named;
+  const Signature& kernel = plan.kernels[0].signature;
+  const std::string name = plan.steps.empty() ? by_name(binding, kernel).name : binding.name;
+  if (const std::optional<size_t> index = index_of_buffer(plan.buffers, name))
+    return plan.buffers[*index];
   if (!plan.steps.empty()) {
     throw InputError("{}: the steps have no buffer '{}'; did you mean '{}'?", binding.value.origin,
-                     binding.name, nearest_name(binding.name, names_of(plan.buffers)));
+                     name, nearest_name(name, names_of(plan.buffers)));
   }
-  const Signature& kernel = plan.kernels[0].signature;
-  const size_t position = position_of(binding, kernel);
-  const auto* argument = std::get_if<BufferArgument>(&plan.launches[0].arguments[position]);
-  if (argument != nullptr) return plan.buffers[argument->buffer];
-  throw InputError("{}: '{}' is not a global or constant buffer", binding.value.origin,
-                   name_at(kernel, position));
+  const Parameter* parameter = parameter_named(kernel, name);
+  if (parameter == nullptr) refuse_name(binding, kernel);
+  throw InputError(
+      "{}: '{}' is not a global or constant buffer{}", binding.value.origin, name,
+      parameter->pointers.empty()
+          ? ""
+          : fmt::format("; did you mean '{}'?", nearest_name(name, names_of(parameter->pointers))));
 }
 
 }  // namespace toofast

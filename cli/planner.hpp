@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "cli/given.hpp"
 #include "cli/range.hpp"
 #include "model/benchmark.hpp"
 #include "model/plan.hpp"
@@ -20,15 +21,18 @@ struct Room {
 Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kernels,
                     const Room& room);
 
-/// The kernel's scalar parameters that no setting gives a value. Throws `InputError`.
+/// The kernel's scalars that no setting gives a value. Throws `InputError`.
 std::vector<std::string> open_scalars(const Benchmark& benchmark,
                                       std::span<const Signature> kernels);
 
-/// The same buffers and arguments as in `plan`, for the kernel `name` among the `kernels` of
-/// `source`. Throws `InputError` if its parameters are not the same.
-Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,
-                    const OptionalSetting& name, std::span<const Signature> kernels,
-                    const Room& room);
+/// What the benchmark states and implies for its one kernel. Throws `InputError`.
+Given given_to(const Signature& kernel, const Benchmark& benchmark);
+
+/// The settings that name nothing in this kernel.
+std::vector<Binding> strangers_to(const Signature& kernel, const Given& given);
+
+/// The complaint about a manifest's launch without a size.
+std::string_view lacks_size(const Source& source);
 
 /// The global or constant buffer that the binding names. Throws `InputError`.
 const Buffer& buffer_named(const Binding& binding, const Plan& plan);

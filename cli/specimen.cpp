@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/presets.hpp"
 #include "cli/zero_copy.hpp"
 
 namespace toofast {
@@ -49,12 +50,9 @@ std::optional<size_t> Specimen::holder_of(const std::string& name) const {
 }
 
 bool Specimen::takes(const std::string& name) const {
-  const auto is_it = [&](const Argument& argument) {
-    const auto* pointer = std::get_if<BufferArgument>(&argument);
-    return pointer != nullptr && plan.buffers[pointer->buffer].name == name;
-  };
+  const auto is_it = [&](size_t buffer) { return plan.buffers[buffer].name == name; };
   return holders.contains(name) || std::ranges::any_of(plan.launches, [&](const Launch& launch) {
-           return std::ranges::any_of(launch.arguments, is_it);
+           return std::ranges::any_of(buffers_of(launch), is_it);
          });
 }
 
@@ -114,7 +112,7 @@ std::optional<Missing> opaque_parameter(const Plan& plan) {
                       parameter.name, parameter.type.name)};
     }
   }
-  return std::nullopt;
+  return lacks_host_data(plan);
 }
 
 bool endangers_device(const Trace& trace) {

@@ -121,12 +121,29 @@ void substitute_define(std::string& define, Scope& scope) {
   define.replace(equals + 1, std::string::npos, value.text);
 }
 
+/// "reduce<B, float>" with the value of B. What is left of an expression is C++.
+void substitute_template_arguments(Setting& setting, Scope& scope) {
+  const std::string_view whole = setting.text;
+  std::string text;
+  const char* copied = whole.data();
+  for (const std::string_view name :
+       names_in(whole.substr(std::min(whole.find('<'), whole.size())))) {
+    if (std::ranges::count(scope, name, &NamedValue::name) == 0) continue;
+    text.append(copied, name.begin()).append(value_of_piece(setting, {name, Slot::Macro}, scope));
+    copied = name.end();
+  }
+  setting.text = text.append(copied);
+}
+
 /// A kernel may share its name with a numeric parameter, so only words stand in for it.
-void substitute_word(Setting& setting, Scope& scope) {
-  const auto named = std::ranges::find(scope, setting.text, &NamedValue::name);
-  if (named == scope.end() || named->number) return;
-  named->used = true;
-  setting.text = named->text;
+void substitute_kernel(Setting& setting, Scope& scope) {
+  const std::string name = setting.text.substr(0, setting.text.find('<'));
+  const auto named = std::ranges::find(scope, name, &NamedValue::name);
+  if (named != scope.end() && !named->number) {
+    named->used = true;
+    setting.text.replace(0, name.size(), named->text);
+  }
+  substitute_template_arguments(setting, scope);
 }
 
 /// Each `{expression}` in a word of a command. A doubled brace stands for itself.
@@ -172,7 +189,7 @@ LaunchSettings with_sizes(LaunchSettings launch, Scope& scope) {
   for (OptionalSetting* size : {&launch.global, &launch.grid, &launch.local, &launch.shared}) {
     if (*size) substitute_list(**size, Slot::Whole, scope);
   }
-  if (launch.kernel) substitute_word(*launch.kernel, scope);
+  if (launch.kernel) substitute_kernel(*launch.kernel, scope);
   return launch;
 }
 
@@ -198,6 +215,8 @@ Benchmark with_values(Benchmark benchmark) {
           word.read([&](const std::string& text) { return with_braces_filled(text, scope); });
     }
   }
+  if (OptionalSetting& reference = benchmark.validation.reference)
+    substitute_template_arguments(*reference, scope);
   substitute_defines(benchmark.source, scope);
   substitute_sources(benchmark.steps, scope);
   substitute_sources(benchmark.validation.reference_steps, scope);
@@ -205,6 +224,11 @@ Benchmark with_values(Benchmark benchmark) {
     const StepSettings defaults{.launch = launch};
     for (NamedValue& value : scope) value.used |= steps_mention({&defaults, 1}, value.name);
     return benchmark;
+  }
+  // The instances of a template are points of one curve.
+  if (benchmark.name.empty() && !benchmark.sweeps.empty() && launch.kernel &&
+      launch.kernel->text.find('<') != std::string::npos) {
+    benchmark.name = launch.kernel->text;
   }
   launch = with_sizes(launch, scope);
   for (Binding& argument : launch.arguments) substitute_list(argument.value, Slot::Scalar, scope);

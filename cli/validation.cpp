@@ -6,6 +6,9 @@
 
 #include "analyzer/rules/compare_arrays.hpp"
 #include "cli/expression.hpp"
+#include "cli/presets.hpp"
+#include "cli/reference.hpp"
+#include "formats/manifest/manifest.hpp"
 
 namespace toofast {
 namespace {
@@ -23,17 +26,15 @@ std::optional<double> read_tolerance(const OptionalSetting& setting) {
 }
 
 /// [FILE:]NAME, or a FILE with one kernel. Another file is built with the kernel's options.
-std::pair<Source, OptionalSetting> locate_reference(const Setting& given, Source source) {
+std::pair<Source, OptionalSetting> locate_reference(const Setting& given, const Source& source) {
   const std::string& text = given.text;
   std::error_code unreadable;
   if (text.find('.') != std::string::npos && std::filesystem::is_regular_file(text, unreadable)) {
-    source.file = text;
-    return {source, std::nullopt};
+    return {in_file(source, text), std::nullopt};
   }
   const size_t colon = text.rfind(':', text.find("::") - 1);
   if (colon == std::string::npos) return {source, given};
-  source.file = text.substr(0, colon);
-  return {source, Setting{text.substr(colon + 1), given.origin}};
+  return {in_file(source, text.substr(0, colon)), Setting{text.substr(colon + 1), given.origin}};
 }
 
 Specimen prepare_reference(const Attempt& attempt, const Specimen& kernel) {
@@ -134,7 +135,14 @@ Validation read_validation(const Attempt& attempt, const Specimen& kernel, Evide
         {"output", "the comparison with the reference " + attempt.earlier->cause, true});
   } else if (has_reference) {
     validation.reference = prepare_reference(attempt, kernel);
+    const Plan& reference = validation.reference->plan;
+    if (attempt.benchmark.steps.empty())
+      check_settings_are_taken(attempt.benchmark, kernel.plan.kernels[0].signature, reference);
     check_outputs_have_oracles(settings, validation);
+    if (const std::optional<Missing> unshared = unshared_guess(kernel.plan, reference)) {
+      evidence.skipped.push_back({"output", unshared->reason, true});
+      validation.reference.reset();
+    }
   }
   return validation;
 }
@@ -149,6 +157,8 @@ void trace_reference(const Attempt& attempt, bool keep_contents, Validation& val
   reference.trace = trace_in_stage(attempt, Stage::Validating, reference, reference.plan, options);
   std::string flaw;
   if (!reference.trace) {
+    // A device can run what the tracer cannot, such as inline PTX.
+    if (attempt.workbench.device() != nullptr && !opaque_parameter(reference.plan)) return;
     flaw = "could not be traced: " + reference.trace.reason();
   } else if (const std::optional<std::string> fault = spoiling_fault(*reference.trace)) {
     flaw = "itself has " + *fault;

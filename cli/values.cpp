@@ -1,5 +1,7 @@
 #include "cli/values.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -78,6 +80,24 @@ Fill parse_range_fill(std::string_view low, std::string_view high, Scalar scalar
   return fill;
 }
 
+/// `type`, with only those fields that the binding names.
+Type part_named(const Binding& binding, const std::string& name, const Type& type) {
+  const std::string path = binding.name.substr(name.size());
+  if (path.empty()) return type;
+  Type part{.name = binding.name, .size = type.size, .is_struct = true};
+  std::vector<std::string> names;
+  for (const Field& field : type.fields) {
+    names.push_back(name + field.path);
+    if (field.path == path || field.path.starts_with(path + ".") ||
+        field.path.starts_with(path + "["))
+      part.fields.push_back(field);
+  }
+  if (!part.fields.empty()) return part;
+  if (names.empty()) names.push_back(name);
+  throw InputError("{}: there is no member '{}'; did you mean '{}'?", binding.value.origin,
+                   binding.name, nearest_name(binding.name, names));
+}
+
 }  // namespace
 
 std::vector<std::string_view> split_list(std::string_view text) {
@@ -90,19 +110,66 @@ std::vector<std::string_view> split_list(std::string_view text) {
   return parts;
 }
 
+std::vector<Field> numbers_in(const Type& type) {
+  std::vector<Field> numbers = type.fields;
+  std::erase_if(numbers, [](const Field& field) { return field.role == Field::Role::Address; });
+  return numbers;
+}
+
+std::string describe_value(const Type& type) {
+  /// More would not fit a line.
+  constexpr size_t kMostNamed = 8;
+  std::vector<std::string> members;
+  for (const Field& field : numbers_in(type)) {
+    if (!type.is_struct || field.path.empty() || members.size() == kMostNamed) return type.name;
+    members.push_back(field.path.substr(1));
+  }
+  return fmt::format("{}: {}", type.name, fmt::join(members, ", "));
+}
+
 std::vector<std::byte> encode_value(const Type& type, std::string_view text) {
+  const std::vector<Field> fields = numbers_in(type);
   std::vector<std::string_view> members = split_list(text);
-  if (members.size() == 1 && !type.is_struct) members.resize(type.fields.size(), members[0]);
-  if (members.size() != type.fields.size()) {
-    throw InputError("{} takes {} value{}, not {}", type.name, type.fields.size(),
-                     type.fields.size() == 1 ? "" : "s", members.size());
+  if (members.size() == 1 && !type.is_struct) members.resize(fields.size(), members[0]);
+  if (members.size() != fields.size()) {
+    throw InputError("{} takes {} value{}, not {}{}", type.name, fields.size(),
+                     fields.size() == 1 ? "" : "s", members.size(),
+                     holds_addresses(type) ? "; its pointers are buffers, and take none" : "");
   }
   std::vector<std::byte> bytes(type.size);
   for (size_t i = 0; i < members.size(); ++i) {
-    const Field& field = type.fields[i];
-    store_scalar(field.scalar, parse_scalar(members[i], field.scalar), &bytes[field.offset]);
+    const Field& field = fields[i];
+    const long double value = parse_scalar(members[i], field.scalar);
+    if (field.role == Field::Role::Truth && value != 0 && value != 1) {
+      throw InputError("a bool is true, false, 1 or 0, not {}", members[i]);
+    }
+    store_scalar(field.scalar, value, &bytes[field.offset]);
   }
   return bytes;
+}
+
+Assembly assemble_value(const std::string& name, const Type& type,
+                        std::span<const Binding> settings, std::vector<std::byte> initial) {
+  std::vector<Field> unset = initial.empty() ? numbers_in(type) : std::vector<Field>{};
+  Assembly assembly{std::move(initial)};
+  assembly.bytes.resize(type.size);
+  for (const Binding& binding : settings) {
+    const Type part = part_named(binding, name, type);
+    if (binding.value.rounded && !std::ranges::all_of(part.fields, is_float, &Field::scalar)) {
+      throw InputError("{}: an expression is exact only up to 2^53; write the integer out",
+                       binding.value.origin);
+    }
+    const std::vector<std::byte> bytes =
+        binding.value.read([&](const std::string& text) { return encode_value(part, text); });
+    for (const Field& field : part.fields)
+      std::copy_n(&bytes[field.offset], size_of(field.scalar), &assembly.bytes[field.offset]);
+    std::erase_if(unset, [&](const Field& field) {
+      return std::ranges::binary_search(part.fields, field.offset, {}, &Field::offset);
+    });
+  }
+  if (settings.empty() && !unset.empty()) unset = {Field{}};
+  for (const Field& field : unset) assembly.unset.push_back(name + field.path);
+  return assembly;
 }
 
 bool names_a_file(std::string_view text) {

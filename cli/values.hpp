@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/benchmark.hpp"
 #include "model/fill.hpp"
 #include "model/type.hpp"
 
@@ -14,7 +17,24 @@ namespace toofast {
 std::vector<std::string_view> split_list(std::string_view text);
 
 /// A scalar, or the members of a vector or a struct, as the kernel expects them in memory.
+/// Pointers among them take no value.
 std::vector<std::byte> encode_value(const Type& type, std::string_view text);
+
+/// A value, put together from settings for all of it and for its members.
+struct Assembly {
+  std::vector<std::byte> bytes;
+  std::vector<std::string> unset;  ///< "a.width"; only "a" if nothing at all is set
+};
+
+/// A later setting overrides an earlier one. `initial`, unless empty, stands for what none sets.
+Assembly assemble_value(const std::string& name, const Type& type,
+                        std::span<const Binding> settings, std::vector<std::byte> initial);
+
+/// The members that take a value: all but the pointers.
+std::vector<Field> numbers_in(const Type& type);
+
+/// "float", or with the members that take a value: "Matrix: width, height".
+std::string describe_value(const Type& type);
 
 /// Tells `in/x.npy` from `4Mi/n`.
 bool names_a_file(std::string_view text);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analyzer/catalogue/catalogue.hpp"
+#include "analyzer/compiler/variable_use.hpp"
 
 namespace toofast {
 
@@ -41,7 +42,9 @@ const Program& Workbench::compiled(const Source& source) {
   for (const auto& [known, program] : programs_) {
     if (known == source) return program;
   }
-  return programs_.emplace_back(source, compile(source, dialect_for(source.language()))).second;
+  Program program = compile(source, dialect_for(source.language()));
+  study_variables(program);
+  return programs_.emplace_back(source, std::move(program)).second;
 }
 
 void Workbench::find_ceiling() {

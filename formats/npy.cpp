@@ -133,7 +133,8 @@ NpyFile read_npy(const std::string& path) {
   }
 }
 
-void write_npy(const std::string& path, const Array& array) {
+void write_npy(const std::string& path, const Array& contents) {
+  const Array array = in_numpy_types(contents);
   std::string file = header_for(array);
   write_file(path,
              file.append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()));

@@ -22,7 +22,7 @@ struct NpyFile {
 NpyFile read_npy(const std::string& path);
 
 enum class NpyUse : uint8_t {
-  Contents,  ///< what a buffer starts with: its scalars must be the buffer's
+  Contents,  ///< what a buffer starts with: its scalars must be the buffer's, or round to bfloat16
   Expected,  ///< the right answer: floats keep their own precision, which may be another
 };
 
@@ -31,11 +31,14 @@ enum class NpyUse : uint8_t {
 Array fit_npy(const NpyFile& file, const std::string& name, const Type& element,
               std::optional<uint64_t> count, NpyUse use);
 
+/// NumPy has no bfloat16, so that becomes float32, which holds it exactly.
+Array in_numpy_types(const Array& array);
+
 /// Throws unless the two files can be compared element by element.
 void require_comparable(const NpyFile& actual, const NpyFile& expected);
 
 /// Whole or not at all. Scalars become [n], vectors and structs of one scalar type [n, lanes],
 /// other structs records. A 3-vector keeps its padding, as [n, 4].
-void write_npy(const std::string& path, const Array& array);
+void write_npy(const std::string& path, const Array& contents);
 
 }  // namespace toofast

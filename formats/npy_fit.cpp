@@ -11,10 +11,10 @@
 namespace toofast {
 namespace {
 
-/// Integers of one width stand for each other, and for `half`, which programs keep as 16 bits.
+/// Integers of one width stand for each other, and for the floats that programs keep as 16 bits.
 bool same_storage(Scalar a, Scalar b) {
-  const auto is_bits = [](Scalar scalar) { return !is_float(scalar) || scalar == Scalar::F16; };
-  return a == b || (size_of(a) == size_of(b) && is_bits(a) && is_bits(b));
+  const int floats = int{is_float(a)} + int{is_float(b)};
+  return a == b || (size_of(a) == size_of(b) && floats <= (size_of(a) == 2 ? 1 : 0));
 }
 
 bool same_members(const Type& a, const Type& b) {
@@ -59,13 +59,16 @@ View view_as(const NpyFile& file, const std::string& name, const Type& element,
       const Type precise = with_lanes_of(*have, element, packed);
       return {precise, precise};
     }
+    if (*want == Scalar::BF16 && is_float(*have))
+      return {with_lanes_of(*have, element, packed), element};
   }
   if (element.is_struct && have && size_of(*have) == 1) return {element, element};
   if (want) {
+    const std::string dtype = numpy_name(*want == Scalar::BF16 ? Scalar::F32 : *want);
     throw InputError(
         "{}: holds {}, but `{}` is a buffer of {}; expected {}, as from "
         "array.astype(numpy.{})",
-        file.path, file.dtype, name, element.name, numpy_name(*want), numpy_name(*want));
+        file.path, file.dtype, name, element.name, dtype, dtype);
   }
   std::vector<std::string> members;
   members.reserve(element.fields.size());
@@ -78,16 +81,24 @@ View view_as(const NpyFile& file, const std::string& name, const Type& element,
 
 Array with_layout(const Array& array, const Type& wanted) {
   const Type& given = array.element;
-  if (given.size == wanted.size &&
+  if (given.size == wanted.size && same_members(given, wanted) &&
       std::ranges::equal(given.fields, wanted.fields, {}, &Field::offset, &Field::offset)) {
     return {wanted, array.bytes, array.owner};
   }
   const auto copy = std::make_shared<std::vector<std::byte>>(array.count() * wanted.size);
   for (size_t f = 0; f < wanted.fields.size(); f++) {
-    const uint32_t size = size_of(wanted.fields[f].scalar);
+    const Field& from = given.fields[f];
+    const Field& to = wanted.fields[f];
+    const bool keeps_bits = same_storage(from.scalar, to.scalar);
+    const uint32_t size = size_of(to.scalar);
     for (uint64_t i = 0, count = array.count(); i < count; i++) {
-      std::memcpy(&(*copy)[i * wanted.size + wanted.fields[f].offset],
-                  &array.bytes[i * given.size + given.fields[f].offset], size);
+      const std::byte* source = &array.bytes[i * given.size + from.offset];
+      std::byte* target = &(*copy)[i * wanted.size + to.offset];
+      if (keeps_bits) {
+        std::memcpy(target, source, size);
+      } else {
+        store_scalar(to.scalar, load_scalar(from.scalar, source), target);
+      }
     }
   }
   return {wanted, *copy, copy};
@@ -110,6 +121,11 @@ Array fit_npy(const NpyFile& file, const std::string& name, const Type& element,
                      format_count(array.count()), element.name, format_count(*count), name);
   }
   return with_layout(array, view.wanted);
+}
+
+Array in_numpy_types(const Array& array) {
+  if (sole_scalar(array.element) != Scalar::BF16) return array;
+  return with_layout(array, with_lanes_of(Scalar::F32, array.element, /*packed=*/false));
 }
 
 void require_comparable(const NpyFile& actual, const NpyFile& expected) {

@@ -196,6 +196,7 @@ NpyHeader parse_npy_header(std::string_view file) {
 }
 
 std::string numpy_name(Scalar scalar) {
+  if (scalar == Scalar::BF16) return "uint16";  // its bits, as a member of a record
   const char* kind = is_float(scalar) ? "float" : is_signed(scalar) ? "int" : "uint";
   return fmt::format("{}{}", kind, 8 * size_of(scalar));
 }

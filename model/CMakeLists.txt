@@ -1,3 +1,4 @@
 toofast_library(model
-  SOURCES comparison.cpp fill.cpp footprint.cpp installation.cpp nearest.cpp quantity.cpp type.cpp
+  SOURCES comparison.cpp fill.cpp footprint.cpp installation.cpp nearest.cpp plan.cpp
+          quantity.cpp type.cpp
   USES fmt::fmt-header-only)

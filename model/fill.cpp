@@ -61,7 +61,7 @@ uint64_t permuted_index(uint64_t key, uint64_t count, uint64_t index) {
 struct ScalarRun {
   const Buffer& buffer;
   uint64_t key;
-  Scalar scalar;
+  const Field& field;
   uint64_t member = 0;
   uint64_t members = 1;
 };
@@ -90,7 +90,8 @@ void spread_floats(const Fill& fill, std::span<const uint32_t> hashes, std::byte
 }
 
 template <typename T>
-void spread_integers(const Fill& fill, std::span<const uint32_t> hashes, std::byte* out) {
+void spread_integers(const Fill& fill, Field::Role role, std::span<const uint32_t> hashes,
+                     std::byte* out) {
   const bool given = fill.kind == Fill::Kind::Range;
   // One range serves every member of a struct, so each takes the part that it can hold.
   const auto held = [](long double bound) {
@@ -98,7 +99,9 @@ void spread_integers(const Fill& fill, std::span<const uint32_t> hashes, std::by
                                                   std::numeric_limits<T>::max()));
   };
   const T low = given ? held(std::ceil(fill.low)) : 0;
-  const T high = given ? std::max(low, held(std::floor(fill.high))) : 99;
+  const T high = given                        ? std::max(low, held(std::floor(fill.high)))
+                 : role == Field::Role::Truth ? 1
+                                              : 99;
   const auto width = static_cast<unsigned __int128>(__int128{high} - low + 1);
   if (width <= UINT32_MAX) {
     generate_scalars<T>(hashes.size(), out, [=, narrow = static_cast<uint32_t>(width)](uint64_t i) {
@@ -116,7 +119,7 @@ void fill_block(const ScalarRun& run, uint64_t first, uint64_t count, std::byte*
   const Fill& fill = run.buffer.fill;
   if (fill.kind == Fill::Kind::Constant) {
     T value;
-    store_scalar(run.scalar, fill.low, reinterpret_cast<std::byte*>(&value));
+    store_scalar(run.field.scalar, fill.low, reinterpret_cast<std::byte*>(&value));
     generate_scalars<T>(count, out, [value](uint64_t) { return value; });
   } else if (fill.kind == Fill::Kind::Poison) {
     std::memset(out, std::is_integral_v<T> ? kIntegerPoison : kFloatPoison, count * sizeof(T));
@@ -133,7 +136,7 @@ void fill_block(const ScalarRun& run, uint64_t first, uint64_t count, std::byte*
     hash_counters(derive_key(derive_key(run.key, run.member), first / kFillBlock),
                   first % kFillBlock, count, hashes.data());
     if constexpr (std::is_integral_v<T>) {
-      spread_integers<T>(fill, std::span(hashes).first(count), out);
+      spread_integers<T>(fill, run.field.role, std::span(hashes).first(count), out);
     } else {
       spread_floats<T>(fill, std::span(hashes).first(count), out);
     }
@@ -142,7 +145,7 @@ void fill_block(const ScalarRun& run, uint64_t first, uint64_t count, std::byte*
 
 /// Writes `count` scalars, `stride` bytes apart.
 void fill_run(const ScalarRun& run, uint64_t first, uint64_t count, std::byte* out, size_t stride) {
-  with_scalar(run.scalar, [&]<typename T>(T) {
+  with_scalar(run.field.scalar, [&]<typename T>(T) {
     for (const uint64_t end = first + count; first < end;) {
       const uint64_t length = std::min(end - first, kFillBlock - first % kFillBlock);
       if (stride == sizeof(T)) {
@@ -183,14 +186,14 @@ void fill_elements(const Buffer& buffer, uint64_t seed, uint64_t first, std::spa
   const uint64_t count = out.size() / type.size;
   const uint64_t members = type.fields.size();
   if (is_packed_vector(type) && buffer.fill.kind != Fill::Kind::Permutation) {
-    fill_run({buffer, key, type.fields[0].scalar}, first * members, count * members, out.data(),
+    fill_run({buffer, key, type.fields[0]}, first * members, count * members, out.data(),
              type.size / members);
     return;
   }
   std::memset(out.data(), 0, out.size());
   for (uint64_t member = 0; member < members; ++member) {
     const Field& field = type.fields[member];
-    fill_run({buffer, key, field.scalar, member, members}, first, count, out.data() + field.offset,
+    fill_run({buffer, key, field, member, members}, first, count, out.data() + field.offset,
              type.size);
   }
 }

@@ -15,7 +15,7 @@ namespace toofast {
 /// What a buffer holds before the first launch.
 struct Fill {
   enum class Kind : uint8_t {
-    Random,       ///< floats in -1..1, integers in 0..99
+    Random,       ///< floats in -1..1, integers in 0..99, booleans either
     Range,        ///< random in low..high, inclusive
     Constant,     ///< every scalar is `low`
     Iota,         ///< the scalars count up from 0
@@ -31,6 +31,14 @@ struct Fill {
   double scale = 1;    ///< of the floats of `Random`
 };
 
+/// What one of CUDA's variables holds where the user does not say.
+enum class Preset : uint8_t {
+  None,         ///< the user did say, or the buffer is no variable
+  Initializer,  ///< what the source gives it
+  Zero,         ///< as CUDA has it: a kernel stores to it, so it is a counter or a result
+  Guess,        ///< kernels only read it, so the host must have set it
+};
+
 /// An array in global or constant memory.
 struct Buffer {
   std::string name;
@@ -38,6 +46,7 @@ struct Buffer {
   std::optional<uint64_t> count;  ///< empty: as long as the accesses need
   Fill fill;
   bool zero_copy = false;  ///< in memory that the host maps, in place of copying it
+  Preset preset = Preset::None;
 };
 
 /// Writes the buffer's initial elements from index `first` on. An element depends only on the

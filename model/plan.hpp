@@ -65,6 +65,11 @@ struct Launch {
   std::vector<BoundVariable> variables;
 };
 
+/// The buffers behind the pointers inside its structs, in the order of its parameters.
+std::vector<size_t> member_buffers_of(const Launch& launch);
+/// Every buffer that it can reach: by a pointer, by one inside a struct, or as a variable.
+std::vector<size_t> buffers_of(const Launch& launch);
+
 /// Launches that run in order, over shared buffers.
 struct Plan {
   std::vector<Kernel> kernels;

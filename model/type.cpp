@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <type_traits>
 
@@ -18,19 +20,25 @@ std::string format_scalar(Scalar scalar, const std::byte* from) {
 
 }  // namespace
 
+BFloat16::BFloat16(float value) {
+  const auto wide = std::bit_cast<uint32_t>(value);
+  // Ties round to even. Rounding could carry a NaN into a number.
+  bits_ = std::isnan(value) ? 0x7fff : (wide + 0x7fff + (wide >> 16 & 1)) >> 16;
+}
+
 uint32_t size_of(Scalar scalar) {
   return with_scalar(scalar, [](auto zero) -> uint32_t { return sizeof zero; });
 }
 
-bool is_float(Scalar scalar) { return scalar >= Scalar::F16; }
+bool is_float(Scalar scalar) { return scalar >= Scalar::BF16; }
 
 bool is_signed(Scalar scalar) {
   return with_scalar(scalar, [](auto zero) { return !std::is_unsigned_v<decltype(zero)>; });
 }
 
 std::string_view name_of(Scalar scalar) {
-  static constexpr std::array names{"char", "uchar", "short", "ushort", "int",   "uint",
-                                    "long", "ulong", "half",  "float",  "double"};
+  static constexpr std::array names{"char", "uchar", "short",    "ushort", "int",   "uint",
+                                    "long", "ulong", "bfloat16", "half",   "float", "double"};
   return names.at(static_cast<size_t>(scalar));
 }
 
@@ -45,6 +53,19 @@ std::optional<Scalar> sole_scalar(const Type& type) {
     sole = field.scalar;
   }
   return sole;
+}
+
+bool holds_floats(const Type& type) {
+  return std::ranges::any_of(type.fields, is_float, &Field::scalar);
+}
+
+bool holds_addresses(const Type& type) {
+  return std::ranges::count(type.fields, Field::Role::Address, &Field::role) > 0;
+}
+
+bool same_fields(const Type& one, const Type& other) {
+  const auto layout = [](const Field& field) { return std::pair(field.scalar, field.offset); };
+  return one.size == other.size && std::ranges::equal(one.fields, other.fields, {}, layout, layout);
 }
 
 long double load_scalar(Scalar scalar, const std::byte* from) {

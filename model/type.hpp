@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,12 +10,30 @@
 
 namespace toofast {
 
-enum class Scalar : uint8_t { I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64 };
+enum class Scalar : uint8_t { I8, U8, I16, U16, I32, U32, I64, U64, BF16, F16, F32, F64 };
+
+/// The upper half of a float.
+class BFloat16 {
+ public:
+  BFloat16() = default;
+  explicit BFloat16(float value);
+  operator float() const { return std::bit_cast<float>(uint32_t{bits_} << 16); }
+
+ private:
+  uint16_t bits_;
+};
 
 /// One scalar inside a type.
 struct Field {
+  enum class Role : uint8_t {
+    Number,
+    Truth,    ///< a `bool`, for which anything but 0 and 1 is undefined
+    Address,  ///< one of CUDA's pointers
+  };
   Scalar scalar;
   uint32_t offset = 0;
+  Role role = Role::Number;
+  std::string path;  ///< what follows the name of a value to name this part of it: ".size[2]"
 };
 
 /// A scalar, a vector or a struct, flattened to its scalars. Padding has no field.
@@ -33,6 +52,10 @@ std::string_view name_of(Scalar scalar);
 Type scalar_type(Scalar scalar);
 /// The type of every field, where they all have the same.
 std::optional<Scalar> sole_scalar(const Type& type);
+bool holds_floats(const Type& type);
+bool holds_addresses(const Type& type);
+/// The same scalars at the same offsets.
+bool same_fields(const Type& one, const Type& other);
 
 /// `long double` holds every 64-bit integer and every double exactly.
 long double load_scalar(Scalar scalar, const std::byte* from);
@@ -54,6 +77,7 @@ decltype(auto) with_scalar(Scalar scalar, Visitor&& visit) {
     case Scalar::U32: return visit(uint32_t{});
     case Scalar::I64: return visit(int64_t{});
     case Scalar::U64: return visit(uint64_t{});
+    case Scalar::BF16: return visit(BFloat16{});
     case Scalar::F16: return visit(_Float16{});
     case Scalar::F32: return visit(float{});
     case Scalar::F64: break;

@@ -22,7 +22,7 @@
 
 namespace toofast {
 // NOLINTBEGIN(bugprone-macro-parentheses)
-TOOFAST_SERIALIZE(Field, scalar, offset)
+TOOFAST_SERIALIZE(Field, scalar, offset, role)
 TOOFAST_SERIALIZE(Type, name, size, fields, is_struct)
 TOOFAST_SERIALIZE(Fill, kind, low, high, bytes, given, scale)
 TOOFAST_SERIALIZE(Buffer, name, element, count, fill, zero_copy)

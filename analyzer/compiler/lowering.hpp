@@ -26,12 +26,15 @@ enum AddressSpace : unsigned {
 inline constexpr const char* kVariableMetadata = "toofast.variable";
 /// Metadata on a store to some lanes of a vector: !{i64 bytes in the whole vector}.
 inline constexpr const char* kLaneStoreMetadata = "toofast.lanes";
+/// Metadata on a CUDA kernel: a !{i64 parameter, i64 offset} for each pointer inside its structs.
+inline constexpr const char* kMemberPointersMetadata = "toofast.member_pointers";
 /// Named metadata of a program built with `-cl-opt-disable`, which `optimize_kernel` leaves alone.
 inline constexpr const char* kOptimizerDisabledMetadata = "toofast.optimizer_disabled";
 
 /// The kernel as written, alone in its module, with every helper and built-in inlined and its
 /// scalars in registers. No access to global, constant or local memory is gone. A struct that is
-/// passed by value is a plain pointer to its bytes, which the kernel copies first. The only calls
+/// passed by value is a plain pointer to its bytes, which the kernel copies first, and each
+/// pointer inside it is one more parameter, after those that are declared. The only calls
 /// left are to intrinsics, the work-item functions, barriers and `printf`; for anything else the
 /// result names the construct and its line. `kernel` is a `Signature::symbol`.
 Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const std::string& kernel,

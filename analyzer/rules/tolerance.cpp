@@ -39,12 +39,13 @@ constexpr double kLeastWidening = 4;
 constexpr double kMostWidening = 4096;
 
 int precision_of(Scalar scalar) {
+  if (scalar == Scalar::BF16) return 8;
   return scalar == Scalar::F16 ? 11 : scalar == Scalar::F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
 }
 
 /// A device may flush subnormal results to zero. Those of `half` are too large to give away.
 double underflow_of(Scalar scalar) {
-  return scalar == Scalar::F16 ? 0x1p-24 : scalar == Scalar::F32 ? FLT_MIN : DBL_MIN;
+  return scalar == Scalar::F16 ? 0x1p-24 : scalar == Scalar::F64 ? DBL_MIN : FLT_MIN;
 }
 
 /// Finite values other than zero, from all over the lane.
@@ -168,7 +169,7 @@ double operations_for_each_output(const ComparisonRequest& request, Scalar outpu
   const Footprint* stored =
       request.expected.stored ? request.expected.stored : request.actual.stored;
   // Frameworks add up `half` in `float`, and round once.
-  if (operations == 0 && !stored) return output == Scalar::F16 ? 1 : kUntracedOperations;
+  if (operations == 0 && !stored) return size_of(output) == 2 ? 1 : kUntracedOperations;
   const Array& contents = request.actual.contents;
   const double bytes = stored ? stored->bytes() : contents.bytes.size();
   const double outputs = bytes / contents.element.size * contents.element.fields.size();

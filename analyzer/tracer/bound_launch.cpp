@@ -13,23 +13,54 @@ Size3 unflatten(uint64_t index, const Size3& size) {
   return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
 }
 
-BoundRegion bind_parameter(const Parameter& parameter, const Argument& argument, Memory& memory) {
-  BoundRegion bound{.name = parameter.name, .element_bytes = parameter.type.size};
-  if (const auto* local = std::get_if<LocalArgument>(&argument)) {
-    bound.bytes = local->bytes;
-  } else if (const auto* value = std::get_if<ValueArgument>(&argument)) {
-    bound.buffer = &memory.copy_of(value->bytes);
-  } else {
-    bound.counted = std::get<BufferArgument>(argument).buffer;
+/// The buffer of the plan that the launch puts there, if any.
+std::optional<size_t> buffer_in(const Region& region, const Launch& launch) {
+  if (!region.parameter) {
+    const auto variable =
+        std::ranges::find(launch.variables, region.symbol, &BoundVariable::symbol);
+    return variable != launch.variables.end() ? std::optional(variable->buffer) : std::nullopt;
+  }
+  if (*region.parameter >= launch.arguments.size())
+    return member_buffers_of(launch).at(*region.parameter - launch.arguments.size());
+  const auto* pointer = std::get_if<BufferArgument>(&launch.arguments[*region.parameter]);
+  return pointer != nullptr ? std::optional(pointer->buffer) : std::nullopt;
+}
+
+/// The parameters, and after them the pointers inside them, as the lowered kernel has them.
+std::vector<Parameter> lowered_parameters(const Signature& signature) {
+  std::vector<Parameter> lowered = signature.parameters;
+  for (const Parameter& parameter : signature.parameters) {
+    for (const MemberPointer& pointer : parameter.pointers)
+      lowered.push_back({pointer.name, Passing::Global, pointer.type});
+  }
+  return lowered;
+}
+
+BoundRegion bind_parameter(const Parameter& parameter, const Region& region, const Launch& launch,
+                           Memory& memory) {
+  BoundRegion bound{.name = parameter.name,
+                    .element_bytes = parameter.type.size,
+                    .counted = buffer_in(region, launch)};
+  if (bound.counted) {
     bound.buffer = &memory.buffer(*bound.counted);
+  } else if (const Argument& argument = launch.arguments[*region.parameter];
+             const auto* local = std::get_if<LocalArgument>(&argument)) {
+    bound.bytes = local->bytes;
+  } else {
+    bound.buffer = &memory.copy_of(std::get<ValueArgument>(argument).bytes);
   }
   return bound;
 }
 
-BoundRegion bind_variable(const Region& region, const Source& source, Memory& memory) {
-  BoundRegion bound{
-      .name = region.name, .element_bytes = region.element_bytes, .bytes = region.bytes};
-  if (region.space == Space::Global || region.space == Space::Constant) {
+BoundRegion bind_variable(const Region& region, const Launch& launch, const Source& source,
+                          Memory& memory) {
+  BoundRegion bound{.name = region.name,
+                    .element_bytes = region.element_bytes,
+                    .bytes = region.bytes,
+                    .counted = buffer_in(region, launch)};
+  if (bound.counted) {
+    bound.buffer = &memory.buffer(*bound.counted);
+  } else if (region.space == Space::Global || region.space == Space::Constant) {
     bound.buffer = &memory.variable(source, region);
     if (!region.name.empty()) bound.counted = memory.number_of_table(*bound.buffer);
   }
@@ -52,9 +83,8 @@ void bind_sites(BoundLaunch& launch) {
 bool stores_through_alias(const Launch& launch, const KernelMap& map) {
   std::map<size_t, std::pair<unsigned, bool>> uses;
   for (const Region& region : map.regions) {
-    if (!region.parameter) continue;
-    if (const auto* argument = std::get_if<BufferArgument>(&launch.arguments[*region.parameter])) {
-      auto& [names, stored] = uses[argument->buffer];
+    if (const std::optional<size_t> buffer = buffer_in(region, launch)) {
+      auto& [names, stored] = uses[*buffer];
       stored |= region.stored;
       if (++names > 1 && stored) return true;
     }
@@ -79,11 +109,11 @@ BoundLaunch bind_launch(const Launch& launch, const Kernel& description, const H
     const auto* value = std::get_if<ValueArgument>(&argument);
     bound.arguments.push_back(value != nullptr ? value->bytes.data() : nullptr);
   }
+  const std::vector<Parameter> parameters = lowered_parameters(description.signature);
   for (const Region& region : kernel.map.regions) {
     BoundRegion& added = bound.regions.emplace_back(
-        region.parameter ? bind_parameter(description.signature.parameters[*region.parameter],
-                                          launch.arguments[*region.parameter], memory)
-                         : bind_variable(region, description.source, memory));
+        region.parameter ? bind_parameter(parameters[*region.parameter], region, launch, memory)
+                         : bind_variable(region, launch, description.source, memory));
     if (region.dynamic) added.bytes = launch.shared_bytes;
     if (region.space == Space::Local) {
       added.local_offset = bound.local_bytes;

@@ -36,10 +36,10 @@ std::string table_entry(const std::string& key, const std::string& value) {
 /// With every digit, so that it is read back as the same bits.
 std::string exact_value(const Type& type, const std::vector<std::byte>& bytes) {
   std::vector<std::string> members;
-  for (const auto& [scalar, offset] : type.fields) {
-    const long double value = load_scalar(scalar, &bytes[offset]);
-    members.push_back(is_float(scalar) ? fmt::format("{}", static_cast<double>(value))
-                                       : fmt::format("{:.0f}", value));
+  for (const Field& field : type.fields) {
+    const long double value = load_scalar(field.scalar, &bytes[field.offset]);
+    members.push_back(is_float(field.scalar) ? fmt::format("{}", static_cast<double>(value))
+                                             : fmt::format("{:.0f}", value));
   }
   return fmt::format("{}", fmt::join(members, ","));
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "formats/manifest/manifest.hpp"
+
 namespace toofast {
 namespace {
 
@@ -60,7 +62,8 @@ void take_build_options(const Node& options, const Folder& folder, Source& sourc
 }
 
 void take_source(const Entries& entries, const Folder& folder, Source& source) {
-  if (const Node* file = entries.find("source")) source.file = folder.file(text_of(*file)).text;
+  if (const Node* file = entries.find("source"))
+    source = in_file(source, folder.file(text_of(*file)).text);
   if (const Node* defines = entries.find("defines")) take_defines(*defines, source);
   if (const Node* includes = entries.find("includes")) {
     auto next = source.include_dirs.begin();  // its own are searched before those it inherits
@@ -70,6 +73,15 @@ void take_source(const Entries& entries, const Folder& folder, Source& source) {
   }
   if (const Node* options = entries.find("build-options")) {
     take_build_options(*options, folder, source);
+  }
+}
+
+/// To TOML, `a.width = 16` is a table `a` with the key `width`.
+void add_flattened(const Node& entry, std::vector<Node>& leaves) {
+  if (!entry.is(Node::Kind::Table) || entry.children.empty()) return leaves.push_back(entry);
+  for (Node member : entry.children) {
+    member.key = entry.key + "." + member.key;
+    add_flattened(member, leaves);
   }
 }
 
@@ -140,6 +152,20 @@ std::vector<StepSettings> read_steps_in(const Node& steps, const Folder& folder,
 
 }  // namespace
 
+Source in_file(Source source, const std::filesystem::path& file) {
+  const Source before = source;
+  source.file = file;
+  if (before.file.empty() || before.language() == source.language()) return source;
+  source.build_options.clear();
+  std::istringstream words(before.build_options);
+  for (std::string word; words >> word;) {
+    if (!word.starts_with("-D") && !word.starts_with("-U") && !word.starts_with("-I")) continue;
+    if (std::string value; word.size() == 2 && words >> value) word += value;
+    source.build_options += (source.build_options.empty() ? "" : " ") + word;
+  }
+  return source;
+}
+
 void take_setting(const Node* node, Setting (*read)(const Node&), OptionalSetting& to) {
   if (node != nullptr) to = read(*node);
 }
@@ -162,6 +188,15 @@ void take_bindings(const Node* table, std::string_view example,
   }
 }
 
+void take_members(const Node* table, std::string_view example,
+                  const std::function<Setting(const Node&)>& read, std::vector<Binding>& to) {
+  if (table == nullptr) return;
+  Node flat = *table;
+  flat.children.clear();
+  for (const Node& entry : entries_of(*table, example)) add_flattened(entry, flat.children);
+  take_bindings(&flat, example, read, to);
+}
+
 void take_launch(const Entries& entries, const Folder& folder, Surroundings& to) {
   take_source(entries, folder, to.source);
   LaunchSettings& launch = to.launch;
@@ -173,7 +208,7 @@ void take_launch(const Entries& entries, const Folder& folder, Surroundings& to)
   take_setting(entries.find("grid"), size_of_launch, launch.grid);
   take_setting(entries.find("local"), size_of_launch, launch.local);
   take_setting(entries.find("shared"), value_of, launch.shared);
-  take_bindings(entries.find("args"), "{ n = 1024 }", values_of, launch.arguments);
+  take_members(entries.find("args"), "{ n = 1024 }", values_of, launch.arguments);
 }
 
 std::vector<StepSettings> read_steps(const Node& steps, const Folder& folder,

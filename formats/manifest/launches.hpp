@@ -19,6 +19,9 @@ void take_setting(const Node* node, Setting (*read)(const Node&), OptionalSettin
 /// An entry replaces its namesake in place; a new one goes to the end.
 void take_bindings(const Node* table, std::string_view example,
                    const std::function<Setting(const Node&)>& read, std::vector<Binding>& to);
+/// As `take_bindings`, where a name may be that of a member: "a.width".
+void take_members(const Node* table, std::string_view example,
+                  const std::function<Setting(const Node&)>& read, std::vector<Binding>& to);
 void take_launch(const Entries& entries, const Folder& folder, Surroundings& to);
 
 std::vector<StepSettings> read_steps(const Node& steps, const Folder& folder,

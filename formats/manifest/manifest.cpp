@@ -73,9 +73,9 @@ void take_validation(const Entries& entries, const Folder& folder, ValidationSet
   if (expect != nullptr && expect->is(Node::Kind::Text)) {
     to.expected = {{"", file(*expect)}};
   } else {
-    take_bindings(expect, R"({ out = "right.npy" })", file, to.expected);
+    take_members(expect, R"({ out = "right.npy" })", file, to.expected);
   }
-  take_bindings(entries.find("save"), R"({ out = "out.npy" })", new_file, to.saved);
+  take_members(entries.find("save"), R"({ out = "out.npy" })", new_file, to.saved);
   if (const Node* actual = entries.find("actual")) to.actual = file(*actual);
   take_setting(entries.find("atol"), value_of, to.atol);
   take_setting(entries.find("rtol"), value_of, to.rtol);
@@ -122,7 +122,7 @@ void take_table(const Entries& entries, const Folder& folder, Draft& draft) {
   Benchmark& benchmark = draft.benchmark;
   if (const Node* name = entries.find("name")) benchmark.name = text_of(*name).text;
   take_launch(entries, folder, draft.surroundings);
-  take_bindings(
+  take_members(
       entries.find("buffers"), R"({ x = "1Mi:zero" })",
       [&folder](const Node& node) { return buffer_of(node, folder); }, benchmark.buffers);
   take_parameters(entries, benchmark);

@@ -30,6 +30,9 @@ bool is_manifest_name(const std::filesystem::path& file);
 /// out.
 std::vector<std::filesystem::path> find_manifests(const std::filesystem::path& folder);
 
+/// Another file, built like `source`. Of the other language's build options it keeps -D, -U and -I.
+Source in_file(Source source, const std::filesystem::path& file);
+
 /// A commented manifest that runs each of these kernels, to be saved in `folder`.
 std::string starter_manifest(const Source& source, std::span<const Signature> kernels,
                              const std::filesystem::path& folder);

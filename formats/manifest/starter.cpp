@@ -1,23 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <fstream>
-#include <numeric>
 
-#include "formats/manifest/document.hpp"
+#include "formats/manifest/guesses.hpp"
 #include "formats/manifest/manifest.hpp"
 
 namespace toofast {
 namespace {
 
-/// By dimensions. Small enough that a kernel which loops over `n` is still traced in a moment.
-constexpr std::array<uint64_t, 3> kStarterSize{4096, 256, 32};
-/// By dimensions. Groups that every device takes.
-constexpr std::array<Size3, 3> kStarterGroup{{{64, 1, 1}, {16, 16, 1}, {4, 4, 4}}};
 /// Scans keep two copies of a tile, and tiles have padding or a halo.
 constexpr uint64_t kLocalElementsPerItem = 2;
+/// A struct with more has an array in it, which reads better as a list.
+constexpr size_t kMostNamedMembers = 32;
 
 constexpr std::string_view kStarterPreface =
     R"(# `toofast run` times these benchmarks on this machine; `toofast check` needs no device.
@@ -36,6 +31,10 @@ constexpr std::string_view kStarterOptions = R"(
 # allow = [{ rule = "cache-resident", reason = "it is this small in production" }]
 )";
 
+uint64_t local_elements(const LaunchGuess& launch) {
+  return kLocalElementsPerItem * launch.group[0] * launch.group[1] * launch.group[2];
+}
+
 std::string toml_string(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) {
@@ -46,117 +45,117 @@ std::string toml_string(std::string_view text) {
   return quoted + '"';
 }
 
-std::string key_of_parameter(const Signature& kernel, size_t position) {
-  const std::string& name = kernel.parameters[position].name;
-  if (name.empty()) return std::to_string(position);
-  const auto bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+/// A dot between bare words makes a key of a member.
+std::string toml_key(const std::string& name) {
+  const auto bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
   return std::ranges::all_of(name, bare) ? name : toml_string(name);
 }
 
-/// Up to its closing brace, without blanks and line comments.
-std::string text_of_kernel(const Signature& kernel) {
-  std::ifstream file(kernel.where.file);
-  std::string text;
-  std::string line;
-  int depth = 0;
-  for (unsigned number = 1; std::getline(file, line); ++number) {
-    if (number < kernel.where.line) continue;
-    for (const char c : line.substr(0, line.find("//"))) {
-      if (std::isspace(static_cast<unsigned char>(c)) == 0) text += c;
-      if (c == '{') ++depth;
-      if (c == '}' && --depth == 0) return text;
+/// The lines of a benchmark that give the kernel its data.
+struct StarterData {
+  const LaunchGuess& launch;
+  std::vector<std::string> values;
+  std::string locals;
+  std::string buffers;
+  std::string variables;
+
+  /// A struct's members go one by one, so that the reader sees which is which.
+  void add_value(const std::string& name, const Type& type) {
+    const bool by_member = type.is_struct && type.fields.size() <= kMostNamedMembers &&
+                           std::ranges::none_of(type.fields, &std::string::empty, &Field::path);
+    std::vector<std::string_view> members;
+    for (const Field& field : type.fields) {
+      if (field.role == Field::Role::Address) continue;
+      members.push_back(guess_value(name, field, launch.dimensions));
+      if (by_member)
+        values.push_back(fmt::format("{} = {}", toml_key(name + field.path), members.back()));
+    }
+    if (by_member || members.empty()) return;
+    values.push_back(members.size() == 1
+                         ? fmt::format("{} = {}", toml_key(name), members[0])
+                         : fmt::format("{} = [{}]", toml_key(name), fmt::join(members, ", ")));
+  }
+
+  void add_buffer(const std::string& name) {
+    buffers += fmt::format("# buffers.{} = \"{}:random\"\n", toml_key(name),
+                           launch.dimensions == 1 ? "n" : fmt::format("n^{}", launch.dimensions));
+  }
+
+  void add_parameter(const std::string& name, const Parameter& parameter) {
+    if (parameter.passing == Passing::Value) {
+      if (parameter.default_value.empty()) add_value(name, parameter.type);
+      for (const MemberPointer& pointer : parameter.pointers) add_buffer(pointer.name);
+    } else if (parameter.passing == Passing::Local) {
+      locals += fmt::format("buffers.{} = {}  # elements of local memory\n", toml_key(name),
+                            local_elements(launch));
+    } else if (parameter.passing != Passing::Opaque) {
+      add_buffer(name);
     }
   }
-  return text;
-}
 
-bool mentions_any(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [text](auto word) { return text.find(word) != text.npos; });
-}
-
-/// A signature does not tell, so this guesses from the ids that the kernel asks for.
-unsigned guess_dimensions(const Signature& kernel, std::string_view text) {
-  const Size3 required = kernel.required_local_size.value_or(Size3{1, 1, 1});
-  if (required[2] > 1 || mentions_any(text, {"_id(2)", "Idx.z"})) return 3;
-  return required[1] > 1 || mentions_any(text, {"_id(1)", "Idx.y"}) ? 2 : 1;
-}
-
-/// Most integers are a length or a pitch, and with those too small work-items collide.
-std::string_view guess_value(const std::string& parameter, Scalar scalar, unsigned dimensions) {
-  if (is_float(scalar)) return "0.5";
-  const std::string name = in_lower_case(parameter);
-  const bool is_small =
-      mentions_any(name, {"offset", "shift", "bit", "iter", "rep", "round", "pass", "stage",
-                          "radius", "inc", "seed", "flag", "mode"}) ||
-      (dimensions == 1 && mentions_any(name, {"stride", "step"}));
-  return is_small || size_of(scalar) == 1 ? "1" : "\"n\"";
-}
-
-std::string guess_argument(const Parameter& parameter, unsigned dimensions) {
-  std::vector<std::string_view> members;
-  members.reserve(parameter.type.fields.size());
-  for (const Field& field : parameter.type.fields) {
-    members.push_back(guess_value(parameter.name, field.scalar, dimensions));
+  void add_variable(const std::string& name, const Variable& variable) {
+    const bool is_input = variable.initial.empty() && !variable.is_stored;
+    if (is_input && !variable.is_array) return add_value(name, variable.element);
+    // Zeros are the one table of offsets or indices that cannot lead out of bounds.
+    const bool needs_zeros = is_input && variable.integers_steer;
+    variables += fmt::format(
+        "{}buffers.{} = \"{}:{}\"  # {} {}{}\n", needs_zeros ? "" : "# ", toml_key(name),
+        variable.count, needs_zeros || variable.is_stored ? "zero" : "random",
+        variable.is_constant ? "__constant__" : "__device__", variable.element.name,
+        variable.initial.empty() ? "" : ", in place of its initializer");
   }
-  return members.size() == 1 ? std::string(members[0])
-                             : fmt::format("[{}]", fmt::join(members, ", "));
-}
+};
 
-std::string describe_arguments(const Signature& kernel, unsigned dimensions, uint64_t group) {
-  std::vector<std::string> scalars;
-  std::string buffers;
+std::string describe_data(const Signature& kernel, const LaunchGuess& launch) {
+  StarterData data{launch};
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
-    const std::string key = key_of_parameter(kernel, i);
-    if (parameter.passing == Passing::Value) {
-      scalars.push_back(key + " = " + guess_argument(parameter, dimensions));
-    } else if (parameter.passing == Passing::Local) {
-      buffers += fmt::format("buffers.{} = {}  # elements of local memory\n", key,
-                             kLocalElementsPerItem * group);
-    } else if (parameter.passing != Passing::Opaque) {
-      buffers += fmt::format("# buffers.{} = \"{}:random\"\n", key,
-                             dimensions == 1 ? "n" : fmt::format("n^{}", dimensions));
-    }
+    data.add_parameter(parameter.name.empty() ? std::to_string(i) : parameter.name, parameter);
+  }
+  for (const Variable& variable : kernel.variables) {
+    const bool is_hidden =
+        std::ranges::count(kernel.parameters, variable.name, &Parameter::name) > 0;
+    data.add_variable((is_hidden ? "::" : "") + variable.name, variable);
   }
   std::string text;
-  if (!scalars.empty()) {
-    text += fmt::format("args = {{ {} }}  # guesses: check them\n", fmt::join(scalars, ", "));
+  if (!data.values.empty()) {
+    text += fmt::format("args = {{ {} }}  # guesses: check them\n", fmt::join(data.values, ", "));
   }
-  if (buffers.find("# buffers") != std::string::npos) {
+  text += data.locals + data.variables;
+  if (!data.buffers.empty()) {
     text += "# A buffer without a count is sized from the accesses, so its end is not checked.\n";
   }
-  return text + buffers;
+  return text + data.buffers;
 }
 
-/// Such as a reference: it asks for no id, so several work-items would all do the same, and race.
-bool looks_serial(const Signature& kernel, std::string_view code) {
-  return !code.empty() && !kernel.required_local_size &&
-         !mentions_any(code, {"_id(", "Idx.", "barrier(", "__syncthreads("});
-}
-
-std::string describe_size(const Size3& local, unsigned dimensions) {
+std::string describe_range(const LaunchGuess& launch) {
+  if (launch.is_serial) return "global = 1  # its body asks for no work-item's id\n";
   return fmt::format("global = [{}]  # work-items\nlocal = [{}]\n",
-                     fmt::join(std::vector<std::string_view>(dimensions, "\"n\""), ", "),
-                     fmt::join(local.begin(), local.begin() + dimensions, ", "));
+                     fmt::join(std::vector<std::string_view>(launch.dimensions, "\"n\""), ", "),
+                     fmt::join(std::span(launch.group).first(launch.dimensions), ", "));
 }
 
-std::string describe_kernel(const Signature& kernel, std::string_view code) {
-  const unsigned dimensions = guess_dimensions(kernel, code);
-  const Size3 local = kernel.required_local_size.value_or(kStarterGroup.at(dimensions - 1));
-  const uint64_t group = local[0] * local[1] * local[2];
-  const uint64_t unit = std::lcm(local[0], std::lcm(local[1], local[2]));
-  const uint64_t size = (kStarterSize.at(dimensions - 1) + unit - 1) / unit * unit;
+std::string describe_grid(const LaunchGuess& launch) {
+  if (launch.is_serial) return "grid = 1  # its body asks for no thread's index\nblock = 1\n";
+  const auto block = std::span(launch.group).first(launch.dimensions);
+  std::vector<std::string> grid;
+  for (const uint64_t side : block) grid.push_back(fmt::format("\"ceil(n / {})\"", side));
+  return fmt::format("grid = [{}]  # blocks\nblock = [{}]  # threads\n", fmt::join(grid, ", "),
+                     fmt::join(block, ", "));
+}
 
+std::string describe_kernel(const Signature& kernel, Language language) {
+  const LaunchGuess launch = guess_launch(kernel, language);
   std::string text = fmt::format(
       "\n[[benchmark]]\nkernel = {}\n"
       "params = {{ n = {} }}  # quick to check; too small to measure memory\n",
-      toml_string(kernel.name), size);
-  text += looks_serial(kernel, code) ? "global = 1  # its body asks for no work-item's id\n"
-                                     : describe_size(local, dimensions);
-  if (mentions_any(code, {"extern__shared__"})) {
-    text += fmt::format("shared = {}  # bytes\n", kLocalElementsPerItem * group * sizeof(double));
+      toml_string(kernel.name), launch.size);
+  text += language == Language::Cuda ? describe_grid(launch) : describe_range(launch);
+  if (kernel.has_dynamic_shared) {
+    text += fmt::format("shared = {}  # bytes of dynamic shared memory\n",
+                        local_elements(launch) * sizeof(double));
   }
-  return text + describe_arguments(kernel, dimensions, group);
+  return text + describe_data(kernel, launch);
 }
 
 std::string describe_source(const Source& source, const std::filesystem::path& folder) {
@@ -186,7 +185,7 @@ std::string starter_manifest(const Source& source, std::span<const Signature> ke
   if (kernels.empty()) throw InputError("{} defines no kernel", source.file.string());
   std::string text = std::string(kStarterPreface) + describe_source(source, folder);
   for (const Signature& kernel : kernels) {
-    text += describe_kernel(kernel, text_of_kernel(kernel));
+    text += describe_kernel(kernel, source.language());
   }
   return text.append(kStarterOptions);
 }

@@ -2,15 +2,15 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
-#include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <fmt/core.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Support/Regex.h>
 
+#include "analyzer/compiler/frontend/globals.hpp"
+#include "analyzer/compiler/frontend/types.hpp"
 #include "analyzer/compiler/lowering.hpp"
 
 namespace toofast {
@@ -19,88 +19,9 @@ namespace {
 /// Holds a pointer to each wanted instance of a template, annotated with its name as typed.
 constexpr const char* kWantedNamespace = "__toofast_wanted";
 
-bool is_cuda_half(clang::QualType type) {
-  const clang::RecordDecl* record = type->getAsRecordDecl();
-  return record && record->getName() == "__half";
-}
-
-/// CUDA declares as structs what OpenCL has as numbers and vectors.
-bool is_cuda_number(const clang::ASTContext& ast, clang::QualType type) {
-  static const llvm::Regex kNames(
-      "^(__half2?|(u?(char|short|int|long|longlong)|float|double)[1-4])$");
-  const clang::RecordDecl* record = type->getAsRecordDecl();
-  return ast.getLangOpts().CUDA && record && kNames.match(record->getName());
-}
-
-uint32_t bytes_in(const clang::ASTContext& ast, clang::QualType type) {
-  return ast.getTypeSizeInChars(type).getQuantity();
-}
-
-/// Pointers and `bool` count as unsigned integers.
-Scalar scalar_of(const clang::ASTContext& ast, clang::QualType type) {
-  const bool floating = type->isRealFloatingType();
-  const bool has_sign = type->isSignedIntegerOrEnumerationType();
-  switch (bytes_in(ast, type)) {
-    case 1: return has_sign ? Scalar::I8 : Scalar::U8;
-    case 2: return floating ? Scalar::F16 : has_sign ? Scalar::I16 : Scalar::U16;
-    case 4: return floating ? Scalar::F32 : has_sign ? Scalar::I32 : Scalar::U32;
-    default: return floating ? Scalar::F64 : has_sign ? Scalar::I64 : Scalar::U64;
-  }
-}
-
-/// Fields must not overlap, so a union is described by its first member of the greatest size.
-std::vector<const clang::FieldDecl*> described_members(const clang::ASTContext& ast,
-                                                       const clang::RecordDecl& record) {
-  std::vector<const clang::FieldDecl*> members(record.field_begin(), record.field_end());
-  if (!record.isUnion() || members.empty()) return members;
-  return {*std::ranges::max_element(
-      members, {}, [&](const auto* member) { return bytes_in(ast, member->getType()); })};
-}
-
-void flatten(const clang::ASTContext& ast, clang::QualType type, uint32_t offset,
-             std::vector<Field>& fields) {
-  const auto repeat = [&](clang::QualType element, uint64_t count) {
-    const uint32_t step = bytes_in(ast, element);
-    for (uint64_t i = 0; i < count; ++i) flatten(ast, element, offset + i * step, fields);
-  };
-  if (const auto* atomic = type->getAs<clang::AtomicType>()) {
-    repeat(atomic->getValueType(), 1);
-  } else if (const auto* vector = type->getAs<clang::VectorType>()) {
-    repeat(vector->getElementType(), vector->getNumElements());
-  } else if (const auto* array = ast.getAsConstantArrayType(type)) {
-    repeat(array->getElementType(), array->getZExtSize());
-  } else if (is_cuda_half(type)) {
-    fields.push_back({Scalar::F16, offset});
-  } else if (const auto* record = type->getAsRecordDecl()) {
-    if (const auto* derived = llvm::dyn_cast<clang::CXXRecordDecl>(record)) {
-      for (const clang::CXXBaseSpecifier& base : derived->bases()) {
-        if (base.isVirtual()) continue;
-        const clang::CharUnits start = ast.getASTRecordLayout(derived).getBaseClassOffset(
-            base.getType()->getAsCXXRecordDecl());
-        flatten(ast, base.getType(), offset + start.getQuantity(), fields);
-      }
-    }
-    for (const auto* member : described_members(ast, *record)) {
-      const auto start = ast.toCharUnitsFromBits(ast.getFieldOffset(member)).getQuantity();
-      flatten(ast, member->getType(), offset + start, fields);
-    }
-  } else if (type->isScalarType()) {
-    fields.push_back({scalar_of(ast, type), offset});
-  }
-}
-
-Type describe_type(const clang::ASTContext& ast, clang::QualType type) {
-  if (type->isIncompleteType() || bytes_in(ast, type) == 0) return scalar_type(Scalar::U8);
-  Type described{.name = type.getUnqualifiedType().getAsString(ast.getPrintingPolicy()),
-                 .size = bytes_in(ast, type),
-                 .is_struct = type->isRecordType() && !is_cuda_number(ast, type)};
-  flatten(ast, type, 0, described.fields);
-  return described;
-}
-
 Passing passing_of(clang::QualType type) {
   if (type->isOpenCLSpecificType()) return Passing::Opaque;
-  if (!type->isPointerType()) return Passing::Value;
+  if (pointee_of(type).isNull()) return Passing::Value;
   switch (type->getPointeeType().getAddressSpace()) {
     case clang::LangAS::opencl_constant: return Passing::Constant;
     case clang::LangAS::opencl_local: return Passing::Local;
@@ -134,18 +55,62 @@ std::string kernel_name(clang::ASTContext& ast, const clang::FunctionDecl& kerne
   return name;
 }
 
+/// Empty unless it is a number that is known here.
+std::vector<std::byte> default_value_of(const clang::ASTContext& ast,
+                                        const clang::ParmVarDecl& parameter, const Type& type) {
+  if (!parameter.hasDefaultArg() || parameter.hasUnparsedDefaultArg()) return {};
+  const clang::Expr* value = parameter.hasUninstantiatedDefaultArg()
+                                 ? parameter.getUninstantiatedDefaultArg()
+                                 : parameter.getDefaultArg();
+  clang::Expr::EvalResult result;
+  if (type.fields.size() != 1 || value->isValueDependent() ||
+      !value->EvaluateAsRValue(result, ast) || !(result.Val.isInt() || result.Val.isFloat())) {
+    return {};
+  }
+  std::vector<std::byte> bytes(type.size);
+  store_scalar(type.fields[0].scalar,
+               result.Val.isInt() ? static_cast<long double>(result.Val.getInt().getExtValue())
+                                  : result.Val.getFloat().convertToDouble(),
+               bytes.data());
+  return bytes;
+}
+
+Parameter describe_parameter(const clang::ASTContext& ast, const clang::ParmVarDecl& declared) {
+  const clang::QualType type = declared.getType();
+  const clang::QualType pointee = pointee_of(type);
+  Parameter parameter{declared.getNameAsString(), passing_of(type),
+                      describe_type(ast, pointee.isNull() ? type : pointee)};
+  if (parameter.passing != Passing::Value) return parameter;
+  parameter.pointers = member_pointers(
+      ast, type,
+      parameter.name.empty() ? std::to_string(declared.getFunctionScopeIndex()) : parameter.name);
+  parameter.default_value = default_value_of(ast, declared, parameter.type);
+  return parameter;
+}
+
+void label_member_pointers(const Signature& signature, llvm::Function& code) {
+  const auto number = [&](uint64_t value) {
+    return llvm::ConstantAsMetadata::get(
+        llvm::ConstantInt::get(llvm::Type::getInt64Ty(code.getContext()), value));
+  };
+  llvm::SmallVector<llvm::Metadata*> places;
+  for (const auto& [position, parameter] : llvm::enumerate(signature.parameters)) {
+    for (const MemberPointer& pointer : parameter.pointers) {
+      places.push_back(
+          llvm::MDNode::get(code.getContext(), {number(position), number(pointer.offset)}));
+    }
+  }
+  code.setMetadata(kMemberPointersMetadata, llvm::MDNode::get(code.getContext(), places));
+}
+
 Signature signature_of(clang::ASTContext& ast, const clang::FunctionDecl& kernel,
                        llvm::StringRef symbol) {
   const clang::PresumedLoc place = ast.getSourceManager().getPresumedLoc(kernel.getLocation());
   Signature signature{.name = kernel_name(ast, kernel),
                       .where = {place.getFilename(), place.getLine(), place.getColumn()},
                       .symbol = symbol.str()};
-  for (const clang::ParmVarDecl* parameter : kernel.parameters()) {
-    const clang::QualType type = parameter->getType();
-    signature.parameters.push_back(
-        {parameter->getNameAsString(), passing_of(type),
-         describe_type(ast, type->isPointerType() ? type->getPointeeType() : type)});
-  }
+  for (const clang::ParmVarDecl* parameter : kernel.parameters())
+    signature.parameters.push_back(describe_parameter(ast, *parameter));
   if (const auto* size = kernel.getAttr<clang::ReqdWorkGroupSizeAttr>()) {
     signature.required_local_size = Size3{size->getXDim(), size->getYDim(), size->getZDim()};
   }
@@ -202,8 +167,13 @@ std::vector<Signature> kernel_signatures(clang::CodeGenerator& generator, clang:
   });
   std::vector<Signature> signatures;
   signatures.reserve(kernels.size());
-  for (const auto& [kernel, symbol] : kernels)
-    signatures.push_back(signature_of(ast, *kernel, symbol));
+  for (const auto& [kernel, symbol] : kernels) {
+    Signature& signature = signatures.emplace_back(signature_of(ast, *kernel, symbol));
+    if (!ast.getLangOpts().CUDA) continue;
+    llvm::Function& code = *generator.GetModule()->getFunction(symbol);
+    label_member_pointers(signature, code);
+    describe_globals(generator, ast, code, signature);
+  }
   return signatures;
 }
 

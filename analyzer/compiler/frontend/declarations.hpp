@@ -19,7 +19,7 @@ namespace toofast {
 /// C++ that instantiates kernel templates, and makes `kernel_signatures` keep their spelling.
 std::string instantiation_of(const std::vector<std::string>& kernels);
 
-/// Of the kernels that have code, in source order.
+/// Of the kernels that have code, in source order. Attaches `kMemberPointersMetadata`.
 std::vector<Signature> kernel_signatures(clang::CodeGenerator& generator, clang::ASTContext& ast);
 
 /// What a function of a system header does, such as `std::max`, is then located at its call.

@@ -1,4 +1,6 @@
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Mem2Reg.h>
 
 #include "analyzer/compiler/lowering.hpp"
@@ -6,18 +8,42 @@
 #include "analyzer/compiler/passes/pipeline.hpp"
 
 namespace toofast {
+namespace {
+
+uint64_t number_at(const llvm::MDOperand& node, unsigned index) {
+  return llvm::mdconst::extract<llvm::ConstantInt>(
+             llvm::cast<llvm::MDNode>(node)->getOperand(index))
+      ->getZExtValue();
+}
+
+/// A helper returns a struct as one value, which hides where the pointers in it come from.
+void look_through_returned_structs(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+    auto* member = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction);
+    if (member == nullptr) continue;
+    if (llvm::Value* value =
+            llvm::FindInsertedValue(member->getAggregateOperand(), member->getIndices())) {
+      member->replaceAllUsesWith(value);
+      member->eraseFromParent();
+    }
+  }
+}
+
+}  // namespace
 
 bool is_cuda(const llvm::Module& module) {
   return llvm::Triple(module.getTargetTriple()).getOS() == llvm::Triple::CUDA;
 }
 
 llvm::Function* make_parameters_global(llvm::Function& kernel) {
+  llvm::Type* global = llvm::PointerType::get(kernel.getContext(), kGlobalSpace);
   llvm::SmallVector<llvm::Type*> types;
   for (const llvm::Argument& argument : kernel.args()) {
     const bool is_buffer = argument.getType()->isPointerTy() && !argument.hasByValAttr();
-    types.push_back(is_buffer ? llvm::PointerType::get(kernel.getContext(), kGlobalSpace)
-                              : argument.getType());
+    types.push_back(is_buffer ? global : argument.getType());
   }
+  const auto members = kernel.getMetadata(kMemberPointersMetadata)->operands();
+  types.append(members.size(), global);
   llvm::Function* rewritten =
       llvm::Function::Create(llvm::FunctionType::get(kernel.getReturnType(), types, false),
                              kernel.getLinkage(), "", kernel.getParent());
@@ -31,6 +57,12 @@ llvm::Function* make_parameters_global(llvm::Function& kernel) {
     after.takeName(&before);
     before.replaceAllUsesWith(builder.CreateAddrSpaceCast(&after, before.getType()));
   }
+  for (auto [place, pointer] :
+       llvm::zip(members, llvm::drop_begin(rewritten->args(), kernel.arg_size()))) {
+    builder.CreateStore(builder.CreateAddrSpaceCast(&pointer, builder.getPtrTy()),
+                        builder.CreateInBoundsPtrAdd(rewritten->getArg(number_at(place, 0)),
+                                                     builder.getInt64(number_at(place, 1))));
+  }
   kernel.replaceAllUsesWith(rewritten);
   kernel.eraseFromParent();
   return rewritten;
@@ -38,6 +70,10 @@ llvm::Function* make_parameters_global(llvm::Function& kernel) {
 
 void expose_address_spaces(llvm::Function& kernel) {
   GpuPipeline().run(llvm::PromotePass(), kernel);
+  resolve_generic_pointers(kernel);
+  // Once more, for the pointers that lie in structs.
+  promote_variables(kernel);
+  look_through_returned_structs(kernel);
   resolve_generic_pointers(kernel);
 }
 

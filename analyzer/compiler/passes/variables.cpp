@@ -49,18 +49,22 @@ bool overruns_variable(const llvm::Value& pointer, llvm::Type* type,
   return size && (offset < 0 || offset + layout.getTypeStoreSize(type) > size->getFixedValue());
 }
 
-/// Clang initializes private arrays from tables of its own, which do not count.
-bool is_users_memory(const llvm::Value* pointer) {
-  const auto* table = llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(pointer));
-  return table ? table->hasMetadata(kVariableMetadata)
-               : pointer->getType()->getPointerAddressSpace() != kGenericSpace;
+/// Clang initializes private arrays from tables of its own, which do not count. In CUDA, a pointer
+/// of unknown origin may point anywhere.
+bool is_users_memory(const llvm::Value* pointer, const llvm::Module& module) {
+  const llvm::Value* object = llvm::getUnderlyingObject(pointer, /*MaxLookup=*/0);
+  if (const auto* table = llvm::dyn_cast<llvm::GlobalVariable>(object))
+    return table->hasMetadata(kVariableMetadata);
+  return pointer->getType()->getPointerAddressSpace() != kGenericSpace ||
+         (is_cuda(module) && !llvm::isa<llvm::AllocaInst, llvm::Argument>(object));
 }
 
 void pin_accesses(llvm::Instruction& instruction, Pins& pins) {
   if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) {
     // The copy of a struct stays one access of its full size.
-    if (is_users_memory(copy->getRawSource())) pins.pin(copy->getRawDest(), *copy);
-    if (is_users_memory(copy->getRawDest())) pins.pin(copy->getRawSource(), *copy);
+    const llvm::Module& module = *copy->getModule();
+    if (is_users_memory(copy->getRawSource(), module)) pins.pin(copy->getRawDest(), *copy);
+    if (is_users_memory(copy->getRawDest(), module)) pins.pin(copy->getRawSource(), *copy);
   } else if (llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction)) {
     if (overruns_variable(*pointer, llvm::getLoadStoreType(&instruction),
                           instruction.getDataLayout())) {

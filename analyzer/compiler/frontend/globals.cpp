@@ -1,0 +1,114 @@
+#include "analyzer/compiler/frontend/globals.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/IR/InstIterator.h>
+
+#include <numeric>
+
+#include "analyzer/compiler/frontend/types.hpp"
+#include "analyzer/compiler/lowering.hpp"
+
+namespace toofast {
+namespace {
+
+/// Those that the kernel names, and the functions and initializers that it names do.
+llvm::SetVector<llvm::Constant*> constants_reached(llvm::Function& kernel) {
+  llvm::SetVector<llvm::Constant*> reached;
+  const auto add_operands = [&](llvm::User& user) {
+    for (llvm::Value* operand : user.operands()) {
+      auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand);
+      if (constant && !llvm::isa<llvm::ConstantData>(constant)) reached.insert(constant);
+    }
+  };
+  reached.insert(&kernel);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    if (auto* function = llvm::dyn_cast<llvm::Function>(reached[i])) {
+      llvm::for_each(llvm::instructions(*function), add_operands);
+    } else {
+      add_operands(*reached[i]);
+    }
+  }
+  return reached;
+}
+
+/// The others stay tables of the program. An address in an initializer is only known there.
+bool host_can_set(const clang::ASTContext& ast, const clang::VarDecl& declaration,
+                  const llvm::GlobalVariable& global) {
+  return declaration.isFileVarDecl() && !declaration.getType().isConstant(ast) &&
+         !ast.getSourceManager().isInSystemHeader(declaration.getLocation()) &&
+         global.hasInitializer() && !global.getInitializer()->needsRelocation();
+}
+
+std::vector<std::byte> initial_bytes(const clang::VarDecl& declaration,
+                                     llvm::GlobalVariable& global) {
+  llvm::Constant* initializer = global.getInitializer();
+  // Clang gives a struct that has no initializer the call of its default constructor.
+  const bool is_written =
+      declaration.hasInit() && declaration.getInitStyle() != clang::VarDecl::CallInit;
+  if (!is_written && initializer->isNullValue()) return {};
+  const llvm::DataLayout& layout = global.getDataLayout();
+  std::vector<std::byte> bytes(layout.getTypeAllocSize(global.getValueType()));
+  if (initializer->isNullValue()) return bytes;
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    const auto* byte = llvm::dyn_cast_or_null<llvm::ConstantInt>(llvm::ConstantFoldLoadFromConst(
+        initializer, llvm::Type::getInt8Ty(global.getContext()), llvm::APInt(64, at), layout));
+    if (byte) bytes[at] = static_cast<std::byte>(byte->getZExtValue());
+  }
+  return bytes;
+}
+
+uint64_t elements_within(const std::vector<uint64_t>& extents) {
+  return std::accumulate(extents.begin(), extents.end(), uint64_t{1}, std::multiplies());
+}
+
+Variable describe_variable(const clang::ASTContext& ast, const clang::VarDecl& declaration,
+                           llvm::GlobalVariable& global) {
+  clang::PrintingPolicy policy = ast.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  const clang::ConstantArrayType* array = ast.getAsConstantArrayType(declaration.getType());
+  Variable variable{.symbol = global.getName().str(),
+                    .element = describe_type(ast, ast.getBaseElementType(declaration.getType())),
+                    .count = array ? ast.getConstantArrayElementCount(array) : 1,
+                    .is_constant = global.getAddressSpace() == kConstantSpace,
+                    .initial = initial_bytes(declaration, global),
+                    .is_array = array != nullptr};
+  llvm::raw_string_ostream name(variable.name);
+  declaration.getNameForDiagnostic(name, policy, /*Qualified=*/true);
+  return variable;
+}
+
+void note_shared(const llvm::GlobalVariable& global, Signature& signature) {
+  signature.has_dynamic_shared |= global.isDeclaration();
+  std::vector<uint64_t> extents;
+  for (llvm::Type* type = global.getValueType(); type->isArrayTy();
+       type = type->getArrayElementType())
+    extents.push_back(type->getArrayNumElements());
+  if (elements_within(extents) > elements_within(signature.shared_extents))
+    signature.shared_extents = std::move(extents);
+}
+
+}  // namespace
+
+void describe_globals(clang::CodeGenerator& generator, const clang::ASTContext& ast,
+                      llvm::Function& kernel, Signature& signature) {
+  const llvm::SetVector<llvm::Constant*> reached = constants_reached(kernel);
+  for (llvm::GlobalVariable& global : kernel.getParent()->globals()) {
+    if (!reached.contains(&global)) continue;
+    if (global.getAddressSpace() == kLocalSpace) {
+      note_shared(global, signature);
+      continue;
+    }
+    const auto* declaration =
+        llvm::dyn_cast_or_null<clang::VarDecl>(generator.GetDeclForMangledName(global.getName()));
+    if (!declaration || !host_can_set(ast, *declaration, global)) continue;
+    global.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    global.setExternallyInitialized(true);
+    signature.variables.push_back(describe_variable(ast, *declaration, global));
+  }
+}
+
+}  // namespace toofast

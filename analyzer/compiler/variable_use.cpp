@@ -1,0 +1,149 @@
+#include "analyzer/compiler/variable_use.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "analyzer/compiler/lowering.hpp"
+
+namespace toofast {
+namespace {
+
+/// The arrays that a pointer may point into.
+using Objects = llvm::SmallVector<const llvm::Value*, 2>;
+
+Objects objects_behind(const llvm::Value* pointer) {
+  Objects objects;
+  if (pointer) llvm::getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+  return objects;
+}
+
+/// Either is null where the instruction does no such thing.
+struct Operands {
+  const llvm::Value* read = nullptr;
+  const llvm::Value* written = nullptr;
+};
+
+Operands memory_operands(const llvm::Instruction& instruction) {
+  if (llvm::isa<llvm::LoadInst>(instruction)) return {.read = instruction.getOperand(0)};
+  if (llvm::isa<llvm::StoreInst>(instruction)) return {.written = instruction.getOperand(1)};
+  if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
+    return {instruction.getOperand(0), instruction.getOperand(0)};
+  if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction))
+    return {copy->getRawSource(), copy->getRawDest()};
+  if (const auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&instruction))
+    return {.written = fill->getRawDest()};
+  return {};
+}
+
+/// The math functions look things up in tables, and never past their ends.
+bool is_library_table(const llvm::Value* object) {
+  if (const auto* table = llvm::dyn_cast<llvm::GlobalVariable>(object))
+    return !table->hasMetadata(kVariableMetadata) && !table->isDeclaration();
+  const auto* array = llvm::dyn_cast<llvm::AllocaInst>(object);
+  return array && !array->hasMetadata(kVariableMetadata);
+}
+
+bool is_users_pointer(const llvm::Value* pointer) {
+  return !llvm::all_of(objects_behind(pointer), is_library_table);
+}
+
+/// Follows what is read from one variable through registers, memory and branches.
+class Influence {
+ public:
+  Influence(llvm::Function& kernel, const llvm::GlobalVariable& variable, bool of_floats)
+      : kernel_(kernel), joins_(kernel), variable_(variable), of_floats_(of_floats) {}
+
+  /// Whether it reaches an address, or decides if an access or a barrier happens.
+  bool steers() {
+    size_t known = 0;
+    do {
+      known = values_.size() + arrays_.size();
+      for (const llvm::Instruction& instruction : llvm::instructions(kernel_)) {
+        if (follow(instruction)) return true;
+      }
+    } while (values_.size() + arrays_.size() > known);
+    return false;
+  }
+
+ private:
+  bool reads_it(const llvm::Instruction& instruction, const llvm::Value* pointer) const {
+    const llvm::Type* type = instruction.getType();
+    const bool is_of_kind =
+        type->isVoidTy() || type->isAggregateType() || type->isFPOrFPVectorTy() == of_floats_;
+    return llvm::any_of(objects_behind(pointer), [&](const llvm::Value* object) {
+      return arrays_.contains(object) || (object == &variable_ && is_of_kind);
+    });
+  }
+
+  bool follow(const llvm::Instruction& instruction) {
+    const auto [read, written] = memory_operands(instruction);
+    for (const llvm::Value* pointer : {read, written}) {
+      if (values_.contains(pointer) && is_users_pointer(pointer)) return true;
+    }
+    const bool is_influenced =
+        reads_it(instruction, read) ||
+        llvm::any_of(instruction.operands(),
+                     [&](const llvm::Value* operand) { return values_.contains(operand); });
+    if (!is_influenced || !values_.insert(&instruction).second) return false;
+    for (const llvm::Value* object : objects_behind(written)) arrays_.insert(object);
+    return instruction.isTerminator() && follow_branch(*instruction.getParent());
+  }
+
+  bool follow_branch(const llvm::BasicBlock& fork) {
+    const llvm::BasicBlock* join = joins_.getNode(&fork)->getIDom()->getBlock();
+    llvm::SetVector<const llvm::BasicBlock*> governed(llvm::succ_begin(&fork),
+                                                      llvm::succ_end(&fork));
+    for (size_t i = 0; i < governed.size(); ++i) {
+      const llvm::BasicBlock* block = governed[i];
+      for (const llvm::PHINode& choice : block->phis()) values_.insert(&choice);
+      if (block == join) continue;
+      if (llvm::any_of(*block, is_observed)) return true;
+      governed.insert(llvm::succ_begin(block), llvm::succ_end(block));
+    }
+    return false;
+  }
+
+  static bool is_observed(const llvm::Instruction& instruction) {
+    const auto [read, written] = memory_operands(instruction);
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return is_users_pointer(read) || is_users_pointer(written) || (call && call->isConvergent());
+  }
+
+  llvm::Function& kernel_;
+  llvm::PostDominatorTree joins_;
+  const llvm::GlobalVariable& variable_;
+  bool of_floats_;
+  llvm::DenseSet<const llvm::Value*> values_;
+  llvm::DenseSet<const llvm::Value*> arrays_;  ///< that such values were stored to
+};
+
+void study_variable(llvm::Function& kernel, Variable& variable) {
+  const llvm::GlobalVariable* global = kernel.getParent()->getNamedGlobal(variable.symbol);
+  if (!global) return;
+  variable.is_stored = llvm::any_of(llvm::instructions(kernel), [&](const llvm::Instruction& one) {
+    return llvm::is_contained(objects_behind(memory_operands(one).written), global);
+  });
+  const std::vector<Field>& fields = variable.element.fields;
+  variable.integers_steer = !std::ranges::all_of(fields, is_float, &Field::scalar) &&
+                            Influence(kernel, *global, /*of_floats=*/false).steers();
+  variable.floats_steer =
+      holds_floats(variable.element) && Influence(kernel, *global, /*of_floats=*/true).steers();
+}
+
+}  // namespace
+
+void study_variables(Program& program) {
+  for (Signature& signature : program.kernels) {
+    if (signature.variables.empty()) continue;
+    llvm::LLVMContext context;
+    const auto module = lower_kernel(program, signature.symbol, context);
+    if (!module) continue;
+    for (Variable& variable : signature.variables)
+      study_variable(*(*module)->getFunction(signature.symbol), variable);
+  }
+}
+
+}  // namespace toofast

@@ -1,0 +1,111 @@
+#include "formats/manifest/guesses.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cctype>
+#include <cstdlib>
+#include <fstream>
+#include <numeric>
+
+#include "formats/manifest/document.hpp"
+
+namespace toofast {
+namespace {
+
+/// By dimensions. Small enough that a kernel which loops over `n` is still traced in a moment.
+constexpr std::array<uint64_t, 3> kStarterSize{4096, 256, 32};
+/// By dimensions. Groups that every device takes.
+constexpr std::array<Size3, 3> kStarterGroup{{{64, 1, 1}, {16, 16, 1}, {4, 4, 4}}};
+/// From a warp to the largest block. A shorter array holds one value for each warp, or a few.
+constexpr uint64_t kFewestThreads = 32;
+constexpr uint64_t kMostThreads = 1024;
+constexpr uint64_t kUsualThreads = 256;
+
+/// Up to its closing brace, without blanks and line comments.
+std::string text_of_kernel(const Signature& kernel) {
+  std::ifstream file(kernel.where.file);
+  std::string text;
+  std::string line;
+  int depth = 0;
+  for (unsigned number = 1; std::getline(file, line); ++number) {
+    if (number < kernel.where.line) continue;
+    for (const char c : line.substr(0, line.find("//"))) {
+      if (std::isspace(static_cast<unsigned char>(c)) == 0) text += c;
+      if (c == '{') ++depth;
+      if (c == '}' && --depth == 0) return text;
+    }
+  }
+  return text;
+}
+
+bool mentions_any(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [text](auto word) { return text.find(word) != text.npos; });
+}
+
+/// A signature does not tell, so this guesses from the ids that the kernel asks for.
+unsigned guess_dimensions(const Signature& kernel, std::string_view text) {
+  const Size3 required = kernel.required_local_size.value_or(Size3{1, 1, 1});
+  if (required[2] > 1 || mentions_any(text, {"_id(2)", "Idx.z"})) return 3;
+  return required[1] > 1 || mentions_any(text, {"_id(1)", "Idx.y"}) ? 2 : 1;
+}
+
+/// That is usually the block's size, as in `reduce<256, float>`.
+std::optional<uint64_t> threads_in_name(const std::string& name) {
+  for (size_t at = name.find('<'); at != std::string::npos; at = name.find(',', at + 1)) {
+    const uint64_t number = std::strtoull(&name[at + 1], nullptr, 10);
+    if (number >= kFewestThreads && number <= kMostThreads && std::has_single_bit(number))
+      return number;
+  }
+  return std::nullopt;
+}
+
+/// A static tile is made for one size of block, perhaps with a halo or padding around it.
+Size3 guess_block(const Signature& kernel, unsigned dimensions) {
+  const std::vector<uint64_t>& tile = kernel.shared_extents;
+  const uint64_t most = std::min(kernel.max_threads.value_or(kMostThreads), kMostThreads);
+  if (dimensions == 1) {
+    const bool has_tile = !tile.empty() && tile.back() > kFewestThreads;
+    const uint64_t usual = has_tile ? std::bit_floor(tile.back()) : kUsualThreads;
+    return {std::min(threads_in_name(kernel.name).value_or(usual), most), 1, 1};
+  }
+  Size3 block = kStarterGroup.at(dimensions - 1);
+  if (tile.size() == dimensions) {
+    for (size_t d = 0; d < dimensions; ++d) block[d] = std::bit_floor(tile[dimensions - 1 - d]);
+  }
+  while (block[0] * block[1] * block[2] > most) {
+    for (uint64_t& side : block) side = (side + 1) / 2;
+  }
+  return block;
+}
+
+}  // namespace
+
+LaunchGuess guess_launch(const Signature& kernel, Language language) {
+  const std::string code = text_of_kernel(kernel);
+  const unsigned dimensions = guess_dimensions(kernel, code);
+  const Size3 group = language == Language::Cuda
+                          ? guess_block(kernel, dimensions)
+                          : kernel.required_local_size.value_or(kStarterGroup.at(dimensions - 1));
+  const uint64_t unit = std::lcm(group[0], std::lcm(group[1], group[2]));
+  return {
+      .dimensions = dimensions,
+      .group = group,
+      .size = (kStarterSize.at(dimensions - 1) + unit - 1) / unit * unit,
+      .is_serial = !code.empty() && !kernel.required_local_size &&
+                   !mentions_any(code, {"_id(", "Idx.", "barrier(", "__syncthreads(", "_rank("})};
+}
+
+/// Most integers are a length or a pitch, and with those too small work-items collide.
+std::string_view guess_value(const std::string& name, const Field& field, unsigned dimensions) {
+  if (field.role == Field::Role::Truth) return "true";
+  if (is_float(field.scalar)) return "0.5";
+  const std::string path = in_lower_case(name + field.path);
+  const bool is_small =
+      mentions_any(path, {"offset", "shift", "bit", "iter", "rep", "round", "pass", "stage",
+                          "radius", "inc", "seed", "flag", "mode"}) ||
+      (dimensions == 1 && mentions_any(path, {"stride", "step"}));
+  return is_small || size_of(field.scalar) == 1 ? "1" : "\"n\"";
+}
+
+}  // namespace toofast

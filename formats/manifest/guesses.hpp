@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/signature.hpp"
+
+// A first launch for a kernel. A signature does not say what a number means, so all is guessed.
+namespace toofast {
+
+struct LaunchGuess {
+  unsigned dimensions = 1;
+  Size3 group{1, 1, 1};
+  uint64_t size = 1;  ///< work-items in each dimension, which the manifest calls `n`
+  /// Such as a reference: it asks for no id, so several work-items would all do the same, and race.
+  bool is_serial = false;
+};
+
+LaunchGuess guess_launch(const Signature& kernel, Language language);
+
+/// In TOML, for one scalar of the value that has this name.
+std::string_view guess_value(const std::string& name, const Field& field, unsigned dimensions);
+
+}  // namespace toofast
