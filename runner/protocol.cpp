@@ -22,10 +22,10 @@
 
 namespace toofast {
 // NOLINTBEGIN(bugprone-macro-parentheses)
-TOOFAST_SERIALIZE(Field, scalar, offset, role)
+TOOFAST_SERIALIZE(Field, scalar, offset, role, path)
 TOOFAST_SERIALIZE(Type, name, size, fields, is_struct)
 TOOFAST_SERIALIZE(Fill, kind, low, high, bytes, given, scale)
-TOOFAST_SERIALIZE(Buffer, name, element, count, fill, zero_copy)
+TOOFAST_SERIALIZE(Buffer, name, element, count, fill, zero_copy, preset)
 TOOFAST_SERIALIZE(Source, file, defines, include_dirs, build_options, instantiations)
 TOOFAST_SERIALIZE(Range, dimensions, global, local, offset)
 TOOFAST_SERIALIZE(ValueArgument::Pointer, offset, buffer)
