@@ -109,6 +109,10 @@ class Influence {
   static bool is_observed(const llvm::Instruction& instruction) {
     const auto [read, written] = memory_operands(instruction);
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    // Reading a setting, as in `x > limit ? limit : x`, can neither race nor go astray.
+    const auto* setting = llvm::dyn_cast_or_null<llvm::GlobalVariable>(
+        read ? read->stripInBoundsConstantOffsets() : nullptr);
+    if (setting && !written && setting->getAddressSpace() == kConstantSpace) return false;
     return is_users_pointer(read) || is_users_pointer(written) || (call && call->isConvergent());
   }
 

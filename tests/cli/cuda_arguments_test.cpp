@@ -73,10 +73,10 @@ TEST_F(CudaArguments, NarrowFloatsAreComparedAsNumbers) {
   write_kernels(R"(
     #include <cuda_bf16.h>
     #include <cuda_fp16.h>
-    __global__ void k(const T* in, T* out, T gain) { out[I] = in[I] * gain * in[I] * T(FACTOR); }
-    __global__ void wide(const T* in, T* out, T gain) { out[I] = float(in[I]) * float(in[I]) * float(gain); })");
+    __global__ void k(const REAL* in, REAL* out, REAL gain) { out[I] = in[I] * gain * in[I] * REAL(FACTOR); }
+    __global__ void wide(const REAL* in, REAL* out, REAL gain) { out[I] = float(in[I]) * float(in[I]) * float(gain); })");
   for (const std::string type : {"half", "__nv_bfloat16"}) {
-    const std::string flags = "--arg gain=0.3 -D T=" + type + " -D FACTOR=";
+    const std::string flags = "--arg gain=0.3 -D REAL=" + type + " -D FACTOR=";
     EXPECT_EQ(judged(flags + "1.f --reference wide --save in=in.npy --save out=out.npy"),
               "plausible");
     EXPECT_EQ(judged(flags + "1.5f --reference wide"), "wrong wrong-output");
@@ -88,12 +88,12 @@ TEST_F(CudaArguments, NarrowFloatsAreComparedAsNumbers) {
 }
 
 TEST_F(CudaArguments, Float3CrossesLanguagesOnlyByValue) {
-  write_kernels("__global__ void k(T* out, float3 v) { *(float*)&out[I] = v.z * I; }");
-  write(
-      "k.cl",
-      "kernel void k(global T* out, float3 v) { out[get_global_id(0)] = v.z * get_global_id(0); }");
-  EXPECT_EQ(judged("--arg v=1,2,3 --reference k.cl -D T=float"), "plausible");
-  EXPECT_THAT(judged("--arg v=1,2,3 --reference k.cl -D T=float3"),
+  write_kernels("__global__ void k(OUT* out, float3 v) { *(float*)&out[I] = v.z * I; }");
+  write("k.cl",
+        "kernel void k(global OUT* out, float3 v) { out[get_global_id(0)] = v.z * "
+        "get_global_id(0); }");
+  EXPECT_EQ(judged("--arg v=1,2,3 --reference k.cl -D OUT=float"), "plausible");
+  EXPECT_THAT(judged("--arg v=1,2,3 --reference k.cl -D OUT=float3"),
               testing::HasSubstr("one float3 takes 12 bytes, and the other 16"));
 }
 
