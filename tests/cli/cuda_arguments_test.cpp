@@ -53,6 +53,14 @@ TEST_F(CudaArguments, PointersInMemoryAreUnknown) {
             "parameters, or in a struct by value");
 }
 
+TEST_F(CudaArguments, ATextureNeedsNoValueToBeUnknown) {
+  write_kernels(
+      "__global__ void k(cudaTextureObject_t in, float* out) { out[I] = tex1Dfetch<float>(in, I); "
+      "}");
+  EXPECT_EQ(why_skipped(check(""), "trace"),
+            "'in' has the type cudaTextureObject_t; textures and surfaces are not supported");
+}
+
 TEST_F(CudaArguments, EveryKindOfParameterArrives) {
   write_kernels(R"(
     enum class Mode : short { Off, On };

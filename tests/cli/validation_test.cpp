@@ -184,13 +184,16 @@ TEST_F(Validating, RefusesWhatCannotWork) {
             "FILE.npy\n");
 }
 
-TEST_F(Validating, WithoutATraceTheDeviceStillComparesBuffersThatHaveCounts) {
+TEST_F(Validating, TheDeviceStillComparesWhereOneSideHasNoTrace) {
   write("opaque.cl",
         "kernel void k(global float* x, global float* y) { __asm__ volatile(\"// a comment\"); *y "
         "= 3 * *x; }");
   const std::string line = "run opaque.cl --global 1 --format json --reference k.cl:twice";
-  EXPECT_THAT(toofast(line).out, HasSubstr("'x' needs --buffer x=COUNT"));
-  EXPECT_THAT(errors(toofast(line + " --buffer x=1 --buffer y=1")), ElementsAre("wrong-output"));
+  EXPECT_THAT(errors(toofast(line)), ElementsAre("wrong-output"));
+  const std::string reversed =
+      "run k.cl --kernel twice --global 1 --format json --reference opaque.cl";
+  EXPECT_THAT(errors(toofast(reversed)), ElementsAre("wrong-output"));
+  EXPECT_THAT(toofast("run opaque.cl --global 1").out, HasSubstr("'x' needs --buffer x=COUNT"));
 }
 
 TEST_F(Validating, ACounterIsRestoredBetweenSamples) {

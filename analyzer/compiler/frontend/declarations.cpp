@@ -19,8 +19,17 @@ namespace {
 /// Holds a pointer to each wanted instance of a template, annotated with its name as typed.
 constexpr const char* kWantedNamespace = "__toofast_wanted";
 
+/// To the compiler these are integers.
+bool is_cuda_texture(clang::QualType type) {
+  for (; const auto* alias = type->getAs<clang::TypedefType>(); type = alias->desugar()) {
+    const llvm::StringRef name = alias->getDecl()->getName();
+    if (name == "cudaTextureObject_t" || name == "cudaSurfaceObject_t") return true;
+  }
+  return false;
+}
+
 Passing passing_of(clang::QualType type) {
-  if (type->isOpenCLSpecificType()) return Passing::Opaque;
+  if (type->isOpenCLSpecificType() || is_cuda_texture(type)) return Passing::Opaque;
   if (pointee_of(type).isNull()) return Passing::Value;
   switch (type->getPointeeType().getAddressSpace()) {
     case clang::LangAS::opencl_constant: return Passing::Constant;
