@@ -142,8 +142,9 @@ Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kerne
     throw InputError("{}", lacks_size(*benchmark.source));
 
   Plan plan{.kernels = {{source_for(*benchmark.source, benchmark.launch.kernel), kernel}}};
-  Launch launch{.range = plan_range(benchmark.launch, kernel, room.group, benchmark.source->language()),
-                .shared_bytes = plan_shared(benchmark.launch, *benchmark.source)};
+  Launch launch{
+      .range = plan_range(benchmark.launch, kernel, room.group, benchmark.source->language()),
+      .shared_bytes = plan_shared(benchmark.launch, *benchmark.source)};
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     launch.arguments.push_back(plan_argument(kernel, i, given, plan.buffers));
   }

@@ -137,9 +137,9 @@ Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,
   for (Binding& value : implied_arguments(benchmark.scope, open_scalars_of(signature, given)))
     given.values.push_back(std::move(value));
 
-  Launch launch{.range = signature.required_local_size
-                             ? plan_range(benchmark.launch, signature, room.group, source.language())
-                             : plan.launches[0].range,
+  Launch launch{.range = signature.required_local_size ? plan_range(benchmark.launch, signature,
+                                                                    room.group, source.language())
+                                                       : plan.launches[0].range,
                 .arguments = Pairing{plan, reference, given, origin}.arguments(),
                 .shared_bytes = source.is_cuda() ? local_bytes_of(plan.launches[0]) : 0};
   launch.variables = bind_variables(signature, given, plan.buffers, plan.buffers.size());

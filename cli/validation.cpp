@@ -158,7 +158,7 @@ void trace_reference(const Attempt& attempt, bool keep_contents, Validation& val
   std::string flaw;
   if (!reference.trace) {
     // A device can run what the tracer cannot, such as inline PTX.
-    if (attempt.workbench.device() != nullptr && !opaque_parameter(reference.plan)) return;
+    if (driver_for(attempt, reference) != nullptr && !opaque_parameter(reference.plan)) return;
     flaw = "could not be traced: " + reference.trace.reason();
   } else if (const std::optional<std::string> fault = spoiling_fault(*reference.trace)) {
     flaw = "itself has " + *fault;
