@@ -5,7 +5,7 @@
 
 #include "tests/tracer/trace_source.hpp"
 
-// Each kernel in cuda/ stands under a comment with its launch and its faults. Buffers hold zeros,
+// A kernel in cuda/ stands under a comment with its launch and its faults. Buffers hold zeros,
 // and a kernel checks values with `assert`.
 namespace toofast {
 namespace {
@@ -63,6 +63,24 @@ TEST_P(CudaKernels, HaveTheFaultsThatTheirCommentsName) {
 INSTANTIATE_TEST_SUITE_P(Files, CudaKernels,
                          testing::Values("warps", "hand_overs", "memory", "library"),
                          [](const auto& file) { return file.param; });
+
+TEST(CudaCounts, AreThoseOfTheSourceAndNotOfTheHeaders) {
+  const Source source{.file = TOOFAST_SOURCE_DIR "/tests/tracer/cuda/counts.cu"};
+  const Program program = compile(source);
+  std::vector<std::string> counts;
+  for (const Signature& kernel : program.kernels) {
+    const Known<Trace> trace = trace_kernel(program, {source, kernel}, {1, 10, 0});
+    ASSERT_TRUE(trace) << trace.reason();
+    ASSERT_EQ(trace->operations_by_precision.size(), 1) << kernel.name;
+    const auto& [precision, operations] = *trace->operations_by_precision.begin();
+    counts.push_back(fmt::format("{} then {} bytes, {} in {}", trace->traffic.requested,
+                                 trace->traffic.executed, operations.executed,
+                                 precision == Precision::Fp16 ? "fp16" : "fp32"));
+  }
+  EXPECT_THAT(counts, testing::ElementsAre("200 then 120 bytes, 20 in fp32",
+                                           "120 then 120 bytes, 10 in fp16",
+                                           "160 then 160 bytes, 60 in fp16"));
+}
 
 }  // namespace
 }  // namespace toofast

@@ -146,6 +146,38 @@ void mark_flags(Survey& survey) {
   }
 }
 
+/// Whether `next` is of the same kind as `first`, and `distance` bytes behind it.
+bool follows(const llvm::Use& first, const llvm::Use& next, int64_t distance) {
+  const auto* access = llvm::cast<llvm::Instruction>(first.getUser());
+  const auto* other = llvm::cast<llvm::Instruction>(next.getUser());
+  if (other->getOpcode() != access->getOpcode() || other->getParent() != access->getParent())
+    return false;
+  int64_t from = 0;
+  int64_t to = 0;
+  return same_value(
+             llvm::GetPointerBaseWithConstantOffset(first.get(), from, access->getDataLayout()),
+             llvm::GetPointerBaseWithConstantOffset(next.get(), to, access->getDataLayout())) &&
+         to - from == distance;
+}
+
+/// NVIDIA's compiler joins `v.x + v.y` into one access, as far as the type of `v` is aligned.
+void align_joined_members(Survey& survey) {
+  for (size_t i = 0; i < survey.pointers.size(); ++i) {
+    Access& access = survey.map.accesses[i];
+    llvm::User* user = survey.pointers[i]->getUser();
+    if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(user) || access.is_volatile) continue;
+    const uint64_t widest =
+        std::min<uint64_t>(llvm::getLoadStoreAlignment(user).value(), kWidestCudaAccess);
+    uint32_t joined = access.bytes;
+    for (size_t next = i + 1; joined < widest && next < survey.pointers.size() &&
+                              follows(*survey.pointers[i], *survey.pointers[next], joined);
+         ++next) {
+      joined += survey.map.accesses[next].bytes;
+    }
+    access.alignment = std::min<uint64_t>(std::bit_floor(joined), widest);
+  }
+}
+
 void survey_instruction(llvm::Instruction& instruction, Survey& survey) {
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
     add_access(survey, load->getOperandUse(0), load->getAlign(),
@@ -186,7 +218,9 @@ void survey_accesses(llvm::Function& kernel, Survey& survey) {
     survey_instruction(instruction, survey);
   }
   mark_guesses(survey);
-  if (survey.map.is_cuda) mark_flags(survey);
+  if (!survey.map.is_cuda) return;
+  mark_flags(survey);
+  align_joined_members(survey);
 }
 
 }  // namespace toofast

@@ -104,6 +104,15 @@ __global__ void cub_collectives() {
   assert(total == threadIdx.x % 16 + 1 && (total > 1 || sum == 32));
 }
 
+// <<<1, 32>>> clean
+__global__ void cub_transfers(int* in, int* out) {
+  int items[2];
+  in[2 * threadIdx.x] = 1, in[2 * threadIdx.x + 1] = 2;
+  cub::BlockLoad<int, 32, 2>().Load(in, items, 63, 9);
+  cub::BlockStore<int, 32, 2, cub::BLOCK_STORE_STRIPED>().Store(out, items);
+  assert(out[threadIdx.x] == 1 && out[32 + threadIdx.x] == (threadIdx.x < 31 ? 2 : 9));
+}
+
 // <<<1, 80>>> race storage
 __global__ void cub_storage_reused() { reduce_twice<false>(); }
 

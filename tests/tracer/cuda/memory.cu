@@ -7,6 +7,12 @@ __global__ void vector_at_an_odd_offset(const float* in, float4* out) {
   out[threadIdx.x] = reinterpret_cast<const float4*>(in + 2)[threadIdx.x];
 }
 
+// <<<1, 32>>> misaligned in
+__global__ void members_at_an_odd_offset(const float* in, float* out) {
+  const float4* vectors = reinterpret_cast<const float4*>(in + 1);
+  out[threadIdx.x] = vectors[threadIdx.x].x + vectors[threadIdx.x].y;
+}
+
 // <<<1, 32>>> misaligned bytes
 __global__ void word_in_shared_bytes(char* out) {
   __shared__ char bytes[256];
@@ -20,7 +26,8 @@ __global__ void casts_that_are_aligned_enough(const float* in, float* out) {
   memcpy(&copied, in + 1, sizeof copied);
   out[threadIdx.x] = copied.w + reinterpret_cast<const float2*>(in + 2)[threadIdx.x].y +
                      reinterpret_cast<const float3*>(in + 1)[threadIdx.x].z +
-                     __ldg(reinterpret_cast<const float4*>(in + 4)).x;
+                     __ldg(reinterpret_cast<const float4*>(in + 4)).x +
+                     reinterpret_cast<const float4*>(in + 3)->x;
 }
 
 // <<<1, 32, 128>>> clean

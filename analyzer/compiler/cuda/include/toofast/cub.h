@@ -1,4 +1,4 @@
-// CUB's reductions and scans over a warp or a block. Those over a block use their storage and a
+// CUB's loads, stores, reductions and scans. The last two, over a block, use their storage and a
 // barrier as CUB's do, so that reusing the storage too early is a race here too.
 #pragma once
 #pragma clang system_header
@@ -187,5 +187,32 @@ class BlockScan {
 
   TempStorage& totals_;
 };
+
+// Each thread moves its own items, whatever the algorithm: the bytes are the same.
+#define TOOFAST_TRANSFER(Name, NAME, assignment)                                                 \
+  enum Block##Name##Algorithm{                                                                   \
+      BLOCK_##NAME##_DIRECT,         BLOCK_##NAME##_STRIPED,                                     \
+      BLOCK_##NAME##_VECTORIZE,      BLOCK_##NAME##_TRANSPOSE,                                   \
+      BLOCK_##NAME##_WARP_TRANSPOSE, BLOCK_##NAME##_WARP_TRANSPOSE_TIMESLICED};                  \
+  template <class _Tp, int DimX, int Count,                                                      \
+            Block##Name##Algorithm Algorithm = BLOCK_##NAME##_DIRECT>                            \
+  struct Block##Name {                                                                           \
+    struct TempStorage {};                                                                       \
+    TOOFAST_DEVICE explicit Block##Name(const TempStorage& = {}) {}                              \
+    template <class Iterator>                                                                    \
+    TOOFAST_DEVICE void Name(Iterator tile, _Tp (&items)[Count], int valid = DimX * Count) {     \
+      for (int i = 0, rank = __toofast::rank(); i < Count; ++i) {                                \
+        const int at = Algorithm == BLOCK_##NAME##_STRIPED ? i * DimX + rank : rank * Count + i; \
+        if (at < valid) assignment;                                                              \
+      }                                                                                          \
+    }                                                                                            \
+    template <class Iterator>                                                                    \
+    TOOFAST_DEVICE void Name(Iterator tile, _Tp (&items)[Count], int valid, _Tp beyond) {        \
+      for (_Tp & item : items) item = beyond;                                                    \
+      Name(tile, items, valid);                                                                  \
+    }                                                                                            \
+  };
+TOOFAST_TRANSFER(Load, LOAD, items[i] = tile[at])
+TOOFAST_TRANSFER(Store, STORE, tile[at] = items[i])
 
 }  // namespace cub
