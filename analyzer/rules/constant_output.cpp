@@ -1,13 +1,26 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/rule.hpp"
 
 namespace toofast {
+namespace {
+
+/// The output is then the tracer's invention.
+bool reads_undefined_values(const Trace& trace) {
+  return std::ranges::any_of(trace.faults, [](const Fault& fault) {
+    return fault.kind == Fault::Kind::OutOfBounds || fault.kind == Fault::Kind::UninitializedRead ||
+           fault.kind == Fault::Kind::Race;
+  });
+}
+
+}  // namespace
 
 void constant_output(const Evidence& evidence, Outcome& outcome) {
   const Trace* trace = counted_trace(evidence);
-  if (!trace) return;
+  if (!trace || reads_undefined_values(*trace)) return;
   for (size_t i = 0; i < trace->buffers.size(); i++) {
     const BufferTrace& buffer = trace->buffers[i];
     if (!buffer.constant_output) continue;

@@ -102,7 +102,9 @@ std::string Scene::action(const Witness& witness) const {
     case Witness::Action::Load: return "reads " + element();
     case Witness::Action::Store: return "writes " + element();
     case Witness::Action::Atomic: return "atomically accesses " + element();
-    case Witness::Action::Barrier: return is_cuda() ? "waits here" : "waits at this barrier";
+    case Witness::Action::Barrier:
+      if (fault.detail == Fault::Detail::UnnamedLane) return "makes this call";
+      return is_cuda() ? "waits here" : "waits at this barrier";
     case Witness::Action::Return:
       if (fault.kind == Fault::Kind::Trap) return "stops here";
       return is_cuda() ? "goes on without it" : "has returned";

@@ -107,7 +107,8 @@ void transfer_dominated(const Evidence& evidence, Outcome& outcome) {
   const double copying = copies.upload_seconds + copies.download_seconds;
   if (copying <= kernel || kernel <= 0) return;
   // A test of the device's memory leaves the link out by design, unless the host is its rival.
-  if (claims_bandwidth(evidence.claim) && evidence.baselines.empty()) return;
+  // A watched program's copies are its own, and always count.
+  if (claims_bandwidth(evidence.claim) && evidence.baselines.empty() && !evidence.stopwatch) return;
   outcome
       .report(Severity::Note, fmt::format("copying the data takes {} times as long as the kernel",
                                           format_factor(copying / kernel)))

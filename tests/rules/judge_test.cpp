@@ -61,6 +61,12 @@ TEST(Faults, EachHasItsRuleAndSeverity) {
   }
 }
 
+TEST(Faults, WhatFollowsFromAnUndefinedValueIsNoConstantOutput) {
+  Invented kernel = with_fault(Fault::Kind::UninitializedRead);
+  kernel.evidence.trace->buffers[1].constant_output = "0";
+  EXPECT_THAT(kernel.findings(), ElementsAre("error uninitialized-read:7"));
+}
+
 TEST(Faults, ARaceShowsBothSides) {
   const Finding race = with_fault(Fault::Kind::Race).result().findings.at(0);
   ASSERT_EQ(race.labels.size(), 2);

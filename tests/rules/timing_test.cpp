@@ -70,6 +70,9 @@ TEST(TransferDominated, SparesATestOfMemoryThatHasNoRivalOnTheHost) {
   Invented kernel = timed(1e-3);
   kernel.evidence.timing->transfers = {kMB, 4e-3, kMB, 4e-3};
   EXPECT_THAT(kernel.findings(), IsEmpty());
+  Invented watched = kernel;
+  watched.evidence.stopwatch.emplace();
+  EXPECT_THAT(watched.findings(), ElementsAre("note transfer-dominated"));
   kernel.evidence.baselines.push_back({"loop", 2e-3});
   EXPECT_THAT(kernel.findings(), ElementsAre("note transfer-dominated"));
 }
