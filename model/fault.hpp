@@ -29,8 +29,9 @@ struct Fault {
     SharedVector,   ///< two work-items write different lanes of one vector
     UninitializedRead,
     Divergence,
-    Hang,  ///< a loop that provably never ends
-    Trap,  ///< a failed `assert` or a `__trap()`, which aborts the launch
+    Hang,          ///< a loop that provably never ends
+    Trap,          ///< a failed `assert` or a `__trap()`, which aborts the launch
+    UnfencedRead,  ///< a write after another's read, with a barrier between that lacks the flag
   };
   /// The cases of a kind that only CUDA has.
   enum class Detail : uint8_t {

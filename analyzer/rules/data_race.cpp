@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "analyzer/rules/scene.hpp"
 
 namespace toofast {
@@ -47,6 +49,23 @@ std::string remedy_for_race(const Scene& scene) {
                                "which __syncwarp() does not order";
 }
 
+/// One flag repairs them all, so each array gets one finding.
+void report_unfenced_reads(const Evidence& evidence, Outcome& outcome) {
+  std::set<std::string> arrays;
+  for (const Scene& scene : scenes_of(evidence, Fault::Kind::UnfencedRead)) {
+    if (!arrays.insert(scene.fault.array).second) continue;
+    Finding& finding = scene.report(Severity::Warning,
+                                    fmt::format("{} is written after another {} read it, and the "
+                                                "barrier between them does not cover its memory",
+                                                scene.element(), scene.words().item),
+                                    outcome);
+    finding.notes.emplace_back(
+        "that is a race by the specification, but real code relies on the read being over at any "
+        "barrier");
+    finding.help = remedy_for_race(scene);
+  }
+}
+
 }  // namespace
 
 void data_race(const Evidence& evidence, Outcome& outcome) {
@@ -61,6 +80,7 @@ void data_race(const Evidence& evidence, Outcome& outcome) {
     }
     finding.help = remedy_for_race(scene);
   }
+  report_unfenced_reads(evidence, outcome);
   for (const Scene& scene : scenes_of(evidence, Fault::Kind::SharedVector)) {
     scene
         .report(

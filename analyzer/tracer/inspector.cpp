@@ -123,6 +123,8 @@ void Inspector::inspect(Actor actor, const Route& route, const Shadow& shadow, s
   } else if (found.race) {
     record_race(Fault::Kind::Race, actor.item, route, *found.race);
   }
+  if (found.unfenced_read)
+    record_race(Fault::Kind::UnfencedRead, actor.item, route, *found.unfenced_read);
   if (found.same_vector)
     record_race(Fault::Kind::SharedVector, actor.item, route, *found.same_vector);
   if (found.uninitialized) {

@@ -139,13 +139,18 @@ bool RaceDetector::ordered(const Stamp& earlier, const Visit& visit) const {
           is_before(earlier, &Marks::fenced));
 }
 
+/// Whatever the barrier's flags.
+bool RaceDetector::behind_barrier(const Stamp& earlier, Actor actor) const {
+  return same_group(earlier.item, actor.item) && earlier.time < actor.group->barrier;
+}
+
 std::optional<Conflict> RaceDetector::conflict(const Stamp& earlier, const Visit& visit,
                                                uint64_t offset) const {
   if (ordered(earlier, visit) || may_overlap(accesses_[earlier.access], visit.access)) return {};
   const bool in_group = same_group(earlier.item, visit.actor.item);
   return Conflict{.earlier = earlier,
                   .offset = offset,
-                  .fence_flag_missing = in_group && earlier.time < visit.actor.group->barrier,
+                  .fence_flag_missing = behind_barrier(earlier, visit.actor),
                   .fence_missing = !in_group && handed_over(earlier, visit.actor)};
 }
 
@@ -153,6 +158,16 @@ std::optional<Conflict> RaceDetector::conflict(const Sharers& sharers, const Vis
                                                uint64_t offset) const {
   const std::optional<Conflict> first = conflict(sharers[0], visit, offset);
   return first ? first : conflict(sharers[1], visit, offset);
+}
+
+void RaceDetector::meet_readers(const Sharers& readers, const Visit& visit, uint64_t offset,
+                                Inspection& found) const {
+  for (const Stamp& reader : readers) {
+    const std::optional<Conflict> clash = conflict(reader, visit, offset);
+    if (!clash) continue;
+    std::optional<Conflict>& kept = clash->fence_flag_missing ? found.unfenced_read : found.race;
+    if (!kept) kept = clash;
+  }
 }
 
 void RaceDetector::remember(const Shadow& shadow, uint64_t granule, const Visit& visit) const {
@@ -164,6 +179,10 @@ void RaceDetector::remember(const Shadow& shadow, uint64_t granule, const Visit&
   // Whatever would race with an access that is ordered before this one races with this one too.
   Sharers& sharers = visit.access.atomic ? shadow.sync(granule).atomics : history.reads;
   if (ordered(sharers[0], visit)) {
+    sharers[0] = visit.stamp;
+  } else if (!visit.access.atomic && behind_barrier(sharers[0], visit.actor)) {
+    // It can only be an unfenced read now, and must not crowd out a reader that races.
+    if (ordered(sharers[1], visit)) sharers[1] = sharers[0];
     sharers[0] = visit.stamp;
   } else if (visit.actor.group->warps.empty() || !same_warp(sharers[0].item, visit.actor.item) ||
              same_warp(sharers[0].item, sharers[1].item) || ordered(sharers[1], visit)) {
@@ -210,7 +229,7 @@ Inspection RaceDetector::inspect(Actor actor, uint32_t access, Space space, cons
     found.uninitialized &= !visit.counts(history.write);
     // Readers first: two writes may prove harmless, a read and a write never.
     const uint64_t at = granule << shift;
-    if (!found.race && visit.access.stores) found.race = conflict(history.reads, visit, at);
+    if (!found.race && visit.access.stores) meet_readers(history.reads, visit, at, found);
     if (!found.race && has_atomics_) found.race = conflict(shadow.sync(granule).atomics, visit, at);
     if (!found.race) found.race = conflict(history.write, visit, at);
     remember(shadow, granule, visit);

@@ -106,6 +106,7 @@ struct Conflict {
 struct Inspection {
   std::optional<Conflict> race;
   std::optional<Conflict> same_vector;
+  std::optional<Conflict> unfenced_read;
   bool uninitialized = false;
 };
 
@@ -152,10 +153,13 @@ class RaceDetector {
   bool is_before(const Stamp& earlier, Mark mark) const;
   bool ordered_in_group(const Stamp& earlier, const Visit& visit) const;
   bool ordered(const Stamp& earlier, const Visit& visit) const;
+  bool behind_barrier(const Stamp& earlier, Actor actor) const;
   bool handed_over(const Stamp& earlier, Actor actor) const;
   std::optional<Conflict> conflict(const Stamp& earlier, const Visit& visit, uint64_t offset) const;
   std::optional<Conflict> conflict(const Sharers& sharers, const Visit& visit,
                                    uint64_t offset) const;
+  void meet_readers(const Sharers& readers, const Visit& visit, uint64_t offset,
+                    Inspection& found) const;
   void remember(const Shadow& shadow, uint64_t granule, const Visit& visit) const;
   void synchronize(const Visit& visit, SyncHistory& history);
   std::optional<Conflict> other_lanes(const Visit& visit, const Shadow& shadow,

@@ -22,7 +22,8 @@ bool follows_from(const Fault& fault, const Fault& cause) {
   if (cause.kind != Race) return false;
   // A read that comes too early for want of a barrier also finds nothing written.
   return fault.kind == UninitializedRead ||
-         ((fault.kind == SameValueRace || fault.kind == SharedVector) &&
+         ((fault.kind == SameValueRace || fault.kind == SharedVector ||
+           fault.kind == UnfencedRead) &&
           lines_of(fault) == lines_of(cause));
 }
 

@@ -65,6 +65,18 @@ TEST(Races, ABarrierOrdersOnlyTheSpacesInItsFlags) {
               ElementsAre("race 5 3 box"));
 }
 
+TEST(Races, AReadBehindABarrierWithoutItsFlagIsALesserFault) {
+  const auto in_place = [](const std::string& between) {
+    return faults_in(trace_source(R"(kernel void k(global int* a) {
+      int value = a[get_global_id(0) ^ 1];
+      )" + between + R"(;
+      a[get_global_id(0)] = value; })"));
+  };
+  EXPECT_THAT(in_place("barrier(CLK_GLOBAL_MEM_FENCE)"), IsEmpty());
+  EXPECT_THAT(in_place("barrier(CLK_LOCAL_MEM_FENCE)"), ElementsAre("unfenced-read 4 2 a"));
+  EXPECT_THAT(in_place(""), ElementsAre("race 2 4 a"));
+}
+
 TEST(Races, NoBarrierOrdersTwoGroups) {
   const Trace trace = trace_source(R"(kernel void k(global int* a, global int* out) {
     size_t i = get_global_id(0);

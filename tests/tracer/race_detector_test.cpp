@@ -20,11 +20,13 @@ const std::array<Access, 3> kKinds{
     Access{.bytes = 4, .loads = true, .stores = true, .atomic = true, .commutes = true}};
 constexpr std::array kWatches{Watch::Load, Watch::Store, Watch::Atomic};
 
-bool races_by_definition(const std::vector<Step>& steps) {
+/// A barrier without its flag excuses only a load that comes before it.
+bool races_by_definition(const std::vector<Step>& steps, uint32_t flags = kGlobalFence) {
   for (const Step& a : steps) {
     for (const Step& b : steps) {
-      const bool ordered = a.item == b.item ||
-                           (a.item / kItemsInGroup == b.item / kItemsInGroup && a.round != b.round);
+      const bool excused = flags == kGlobalFence || (a.round < b.round ? a : b).kind == 0;
+      const bool ordered = a.item == b.item || (a.item / kItemsInGroup == b.item / kItemsInGroup &&
+                                                a.round != b.round && excused);
       if (!ordered && (a.kind != b.kind || a.kind == 1)) return true;
     }
   }
@@ -41,7 +43,7 @@ std::vector<Step> random_schedule(uint32_t groups) {
   return steps;
 }
 
-bool detector_finds_race(const std::vector<Step>& steps) {
+bool detector_finds_race(const std::vector<Step>& steps, uint32_t flags) {
   RaceDetector detector(kKinds, 2, kItemsInGroup);
   const Shadow shadow(4, 2);
   GroupClock clock;
@@ -50,7 +52,7 @@ bool detector_finds_race(const std::vector<Step>& steps) {
     if (last == nullptr || last->item / kItemsInGroup != step.item / kItemsInGroup) {
       detector.start_group(clock);
     } else if (last->round != step.round) {
-      detector.pass_barrier(clock, kGlobalFence);
+      detector.pass_barrier(clock, flags);
     }
     last = &step;
     if (detector.inspect({step.item, &clock}, step.kind, Space::Global, shadow, 0).race)
@@ -63,7 +65,8 @@ TEST(RaceDetector, AgreesWithTheDefinition) {
   EXPECT_TRUE(rc::check([] {
     for (int trial = 0; trial < 30; ++trial) {
       const std::vector<Step> steps = random_schedule(1 + trial % 2);
-      RC_ASSERT(detector_finds_race(steps) == races_by_definition(steps));
+      for (const uint32_t flags : {kGlobalFence, kLocalFence})
+        RC_ASSERT(detector_finds_race(steps, flags) == races_by_definition(steps, flags));
     }
   }));
 }
