@@ -135,6 +135,20 @@ std::optional<Skipped> missing_output(const Evidence& evidence) {
   return Skipped{"output", "no reference was given"};
 }
 
+std::optional<Skipped> missing_headers(const Evidence& evidence) {
+  if (!evidence.plan) return std::nullopt;
+  std::vector<std::string> names;
+  for (const Kernel& kernel : evidence.plan->kernels) {
+    for (const std::string& name : kernel.signature.missing_headers) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  if (names.empty()) return std::nullopt;
+  return Skipped{"headers", fmt::format("the kernel was compiled without {}, which could not be "
+                                        "found; -I adds a folder to search",
+                                        join_names(names))};
+}
+
 /// What several rules at once have to go without. Each rule adds what it alone lacks.
 std::vector<Skipped> missing_evidence(const Evidence& evidence) {
   const Claim& claim = evidence.claim;
@@ -203,6 +217,7 @@ Result judge(const Evidence& evidence) {
   }
   std::ranges::move(missing_evidence(evidence), std::back_inserter(result.skipped));
   std::ranges::copy(evidence.skipped, std::back_inserter(result.skipped));
+  if (const auto headers = missing_headers(evidence)) result.skipped.push_back(*headers);
   if (const auto output = missing_output(evidence)) result.skipped.push_back(*output);
   if (std::ranges::any_of(result.skipped, &Skipped::needed)) {
     result.verdict = std::min(result.verdict, Verdict::Unknown);

@@ -51,6 +51,7 @@ TEST(Faults, EachHasItsRuleAndSeverity) {
            {OutOfBounds, "error out-of-bounds:7"},
            {Race, "error data-race:7"},
            {SharedVector, "warning data-race:7"},
+           {UnfencedRead, "warning data-race:7"},
            {SameValueRace, "note data-race:7"},
            {UninitializedRead, "error uninitialized-read:7"},
            {Divergence, "error barrier-divergence:7"},
@@ -140,6 +141,15 @@ TEST(Judge, AnAllowedFindingIsShownAndDecidesNothing) {
   kernel.evidence.allowances.push_back({"data-race", 7, "benign"});
   EXPECT_EQ(kernel.verdict(), Verdict::Plausible);
   EXPECT_EQ(kernel.result().findings.back().allowed, "benign");
+}
+
+TEST(Judge, NamesEachHeaderThatWasNotFoundOnce) {
+  Invented kernel = copy_of(10 * kMB);
+  kernel.evidence.plan->kernels.assign(2, {.signature = {.missing_headers = {"thrust/sort.h"}}});
+  EXPECT_EQ(kernel.result().skipped.at(0).reason,
+            "the kernel was compiled without `thrust/sort.h`, which could not be found; -I adds a "
+            "folder to search");
+  EXPECT_EQ(kernel.verdict(), Verdict::Plausible);
 }
 
 TEST(Judge, ListsWhatWasNotChecked) {
