@@ -85,8 +85,9 @@ TEST_F(CudaGallery, AgreesWithItsTwinsInItsOwnWords) {
 
 TEST_F(CudaGallery, RefusalsOfALaunchUseItsWords) {
   write("k.cu", "__global__ void k(int* out) { out[threadIdx.x] = 1; }");
-  for (const std::string flags :
-       {"k.cu", "k.cu --grid 4", "k.cu --grid 1 --block 64Ki", "k.cu --grid 1Gi --block 1024"}) {
+  write("k.toml", "[[benchmark]]\nsource = \"k.cu\"\nkernel = \"k\"\n");
+  for (const std::string flags : {"k.cu", "k.toml", "k.cu --grid 4", "k.cu --grid 1 --block 64Ki",
+                                  "k.cu --grid 1Gi --block 1024"}) {
     const Finished finished = toofast("check " + flags);
     EXPECT_EQ(finished.status, 2) << flags;
     expect_no_opencl(finished.out + finished.err);
