@@ -1,5 +1,7 @@
 #pragma once
 
+#include <strings.h>
+
 #include <compare>
 #include <cstdint>
 #include <filesystem>
@@ -19,7 +21,10 @@ struct Source {
 
   std::vector<std::string> instantiations;  ///< of kernel templates: "reduce<256, float>"
 
-  bool is_cuda() const { return file.extension() == ".cu" || file.extension() == ".cuh"; }
+  bool is_cuda() const {
+    const std::filesystem::path extension = file.extension();
+    return strcasecmp(extension.c_str(), ".cu") == 0 || strcasecmp(extension.c_str(), ".cuh") == 0;
+  }
   Language language() const { return is_cuda() ? Language::Cuda : Language::OpenCl; }
   bool operator==(const Source&) const = default;
 };

@@ -9,7 +9,7 @@ toofast_library(frontend
           frontend/cuda/compile_cuda.cpp frontend/cuda/doubts.cpp frontend/cuda/excerpt.cpp
           frontend/cuda/kernel_names.cpp frontend/cuda/needs.cpp frontend/cuda/nvcc_options.cpp
           frontend/cuda/nvcc_syntax.cpp frontend/cuda/nvrtc_source.cpp frontend/cuda/outline.cpp
-          frontend/cuda/survey.cpp frontend/cuda/transcript.cpp
+          frontend/cuda/leniency.cpp frontend/cuda/survey.cpp frontend/cuda/transcript.cpp
           frontend/globals.cpp frontend/types.cpp
   USES toofast_model toofast_clang)
 toofast_data(frontend/cuda/toofast_nvrtc.h AS include/toofast_nvrtc.h)

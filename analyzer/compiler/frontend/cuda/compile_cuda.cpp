@@ -11,7 +11,7 @@ namespace {
 std::string with_likely_cause(const std::string& diagnostics, const Survey& survey) {
   if (survey.missing_headers.empty()) return diagnostics;
   return fmt::format(
-      "{}\nnote: the likely cause is a header that was not found: {}; -I names its folder",
+      "{}\nnote: the cause may be that {} could not be found; -I adds a folder to search",
       diagnostics, fmt::join(survey.missing_headers, ", "));
 }
 
@@ -57,8 +57,7 @@ Known<Program> compile_cuda(const Source& source, const Dialect& dialect) {
   if (!whole.fatal.empty()) return Missing{with_likely_cause(whole.fatal, whole)};
   if (!whole.has_sound_kernel && whole.broken.size() == 1)
     return Missing{with_likely_cause(whole.broken[0].refusal, whole)};
-  if (!whole.has_sound_kernel && whole.broken.empty() && !whole.program)
-    return Missing{with_likely_cause(whole.program.reason(), whole)};
+  if (!whole.has_sound_kernel && whole.broken.empty()) return std::move(whole.program);
 
   Known<Program> program = std::move(whole.program);
   if (!program || !whole.broken.empty() || whole.lacks_instance)

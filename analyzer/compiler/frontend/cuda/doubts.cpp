@@ -113,7 +113,7 @@ bool was_skipped(const Transcript& transcript, clang::SourceLocation place) {
   });
 }
 
-bool might_define(const Transcript& transcript, const MissingHeader& header, llvm::StringRef word,
+bool might_define(const Transcript& transcript, const Include& header, llvm::StringRef word,
                   clang::SourceLocation place) {
   // Names with a leading underscore are the compiler's.
   if (!clang::isLetter(word[0]) ||
@@ -137,7 +137,7 @@ std::optional<std::string> doubt_about(const Transcript& transcript, const Outli
                                        const std::vector<bool>& reached,
                                        std::span<const std::string> undefined) {
   if (transcript.missing_headers.empty()) return std::nullopt;
-  for (const MissingHeader& header : transcript.missing_headers) {
+  for (const Include& header : transcript.missing_headers) {
     if (touches(transcript, outline, reached, header.where)) {
       return fmt::format("{}: error: '{}' is included in the middle of device code",
                          show_place(transcript, header.where), header.name);

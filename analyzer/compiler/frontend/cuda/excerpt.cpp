@@ -41,7 +41,7 @@ void Excerpt::show(clang::FileID file, unsigned begin, unsigned end, bool shown)
 }
 
 std::string Excerpt::spelling(size_t token) const {
-  const std::string hint = transcript_.loop_hints.lookup(token);
+  const std::string hint = transcript_.loop_hints.lookup(token).text;
   return (hint.empty() ? "" : "_Pragma(\"" + hint + "\") ") +
          transcript_.preprocessor->getSpelling(transcript_.tokens[token]) + ' ';
 }
@@ -105,8 +105,8 @@ std::string Excerpt::text_of(clang::FileID id, Includes foreign) const {
   }
   if (foreign == Includes::Kept) {
     for (const Directive& directive : directives_of(transcript_, id)) {
-      if (llvm::is_contained(transcript_.foreign_includes,
-                             sources.getComposedLoc(id, directive.begin))) {
+      if (std::ranges::count(transcript_.foreign_includes,
+                             sources.getComposedLoc(id, directive.begin), &Include::where) > 0) {
         std::fill(file.shown.begin() + directive.begin, file.shown.begin() + directive.end, true);
       }
     }

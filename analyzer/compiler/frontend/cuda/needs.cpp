@@ -80,6 +80,32 @@ void add_names(const clang::NamedDecl& declaration, Piece& piece) {
     piece.names.push_back(method->getParent()->getIdentifier());
 }
 
+/// Where `__attribute__((name))` starts, or the number of tokens.
+size_t find_attribute(llvm::ArrayRef<clang::Token> tokens, llvm::StringRef name) {
+  for (size_t i = 0; i + 3 < tokens.size(); ++i) {
+    if (tokens[i].is(clang::tok::kw___attribute) && tokens[i + 3].is(clang::tok::identifier) &&
+        tokens[i + 3].getIdentifierInfo()->getName() == name) {
+      return i;
+    }
+  }
+  return tokens.size();
+}
+
+/// Those that stand where a declaration may have its name; the last is the likeliest.
+std::vector<const clang::IdentifierInfo*> likely_names(llvm::ArrayRef<clang::Token> head) {
+  std::vector<const clang::IdentifierInfo*> names;
+  int depth = 0;
+  for (size_t i = 0; i + 1 < head.size(); ++i) {
+    depth += int{head[i].is(clang::tok::l_paren)} - int{head[i].is(clang::tok::r_paren)};
+    if (depth == 0 && head[i].is(clang::tok::identifier) &&
+        head[i + 1].isOneOf(clang::tok::l_paren, clang::tok::less, clang::tok::l_square,
+                            clang::tok::equal)) {
+      names.push_back(head[i].getIdentifierInfo());
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 void describe_piece(const Transcript& transcript, const clang::Decl& declaration, Piece& piece) {
@@ -91,22 +117,20 @@ void describe_piece(const Transcript& transcript, const clang::Decl& declaration
 
 void describe_broken_piece(const Transcript& transcript, Piece& piece) {
   if (piece.need != Need::Never) return;
-  int depth = 0;
-  for (size_t i = piece.begin; i + 1 < piece.end; ++i) {
-    const clang::Token& token = transcript.tokens[i];
-    if (token.is(clang::tok::l_brace)) return;
-    depth += int{token.is(clang::tok::l_paren)} - int{token.is(clang::tok::r_paren)};
-    if (token.is(clang::tok::kw_constexpr)) piece.need = std::max(piece.need, Need::IfNamed);
-    if (token.isNot(clang::tok::identifier)) continue;
-    const llvm::StringRef word = token.getIdentifierInfo()->getName();
-    const bool is_attribute = i >= 3 && transcript.tokens[i - 3].is(clang::tok::kw___attribute);
-    if (is_attribute && word == "global") piece.need = Need::Kernel;
-    if (is_attribute && (word == "device" || word == "constant"))
-      piece.need = std::max(piece.need, Need::IfNamed);
-    if (depth == 0 && transcript.tokens[i + 1].isOneOf(clang::tok::l_paren, clang::tok::less,
-                                                       clang::tok::l_square, clang::tok::equal)) {
-      piece.names.push_back(token.getIdentifierInfo());
-    }
+  const auto tokens = llvm::ArrayRef(transcript.tokens).slice(piece.begin, piece.end - piece.begin);
+  const auto is_brace = [](const clang::Token& token) { return token.is(clang::tok::l_brace); };
+  // A function that lacks its closing brace swallows the kernels after it.
+  if (const size_t kernel = find_attribute(tokens, "global"); kernel < tokens.size()) {
+    piece.need = Need::Kernel;
+    piece.names = likely_names(tokens.drop_front(kernel).take_until(is_brace));
+    return;
+  }
+  const llvm::ArrayRef<clang::Token> head = tokens.take_until(is_brace);
+  if (find_attribute(head, "device") < head.size() ||
+      find_attribute(head, "constant") < head.size() ||
+      llvm::any_of(head, [](auto& token) { return token.is(clang::tok::kw_constexpr); })) {
+    piece.need = Need::IfNamed;
+    llvm::append_range(piece.names, likely_names(head));
   }
 }
 

@@ -46,6 +46,11 @@ void set_standard(const NvccOption& option, CudaBuild& build) {
                    option.value, llvm::join(llvm::ArrayRef(kCudaStandards), ", "));
 }
 
+/// Clang cannot read a toolkit's own headers; ours take their place.
+bool is_toolkit_folder(const std::filesystem::path& folder) {
+  return exists(folder / "crt/host_defines.h") || exists(folder / "nv/target");
+}
+
 void apply_option(const NvccOption& option, CudaBuild& build) {
   std::vector<std::string>& nvrtc = build.options.nvrtc;
   switch (option.effect) {
@@ -57,8 +62,7 @@ void apply_option(const NvccOption& option, CudaBuild& build) {
       build.options.undefined.push_back(option.value);
       return nvrtc.push_back("-U" + option.value);
     case NvccEffect::IncludePath:
-      // Clang cannot read a toolkit's own headers; ours take their place.
-      if (!exists(std::filesystem::path(option.value) / "crt/host_defines.h"))
+      if (!is_toolkit_folder(option.value))
         build.preprocessor.insert(build.preprocessor.end(), {"-I", option.value});
       return;
     case NvccEffect::PreInclude:
@@ -89,7 +93,8 @@ std::vector<std::string> device_side_arguments(const std::string& standard, unsi
       // This only decides which built-ins exist. Our headers need those of sm_80, and Clang knows
       // none after sm_90.
       architecture >= 90 ? "--cuda-gpu-arch=sm_90" : "--cuda-gpu-arch=sm_80",
-      "--cuda-feature=+ptx80", "-U__CUDA_ARCH__", fmt::format("-D__CUDA_ARCH__={}0", architecture),
+      "--cuda-feature=+ptx80", "-D__NVCC__", "-U__CUDA_ARCH__",
+      fmt::format("-D__CUDA_ARCH__={}0", architecture),
       fmt::format("-D__CUDA_ARCH_LIST__={}0", architecture),
       // No toolkit is here, and so none that is installed changes the result.
       "--cuda-path=" + headers.string(), "-nocudainc", "-nocudalib", "-nobuiltininc", "-isystem",

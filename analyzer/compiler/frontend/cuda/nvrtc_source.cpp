@@ -114,8 +114,8 @@ void borrow_name(const Transcript& transcript, size_t token, const clang::ASTCon
 
 }  // namespace
 
-std::vector<DeviceSide::File> nvrtc_files(const Transcript& transcript, const Excerpt& excerpt,
-                                          const clang::ASTContext& ast) {
+DeviceSide device_side_of(const Transcript& transcript, const Excerpt& excerpt,
+                          const clang::ASTContext& ast, std::vector<std::string> options) {
   Borrowings borrowings;
   for (const std::string& header : transcript.toolkit_headers)
     borrowings.headers.insert(fmt::format("#include <{}>\n", header));
@@ -128,10 +128,13 @@ std::vector<DeviceSide::File> nvrtc_files(const Transcript& transcript, const Ex
       fmt::format("{}#include <{}>\n{}{}{}", llvm::join(borrowings.headers, ""), kPrelude,
                   llvm::join(borrowings.macros, ""), llvm::join(borrowings.declarations, ""),
                   excerpt.text(Excerpt::Includes::Blanked));
+  // An older NVRTC does not know the option.
+  if (llvm::StringRef(text).contains("int128")) options.emplace_back("--device-int128");
   const clang::SourceManager& sources = transcript.sources();
-  return {
-      {sources.getBufferName(sources.getLocForStartOfFile(sources.getMainFileID())).str(), text},
-      {kPrelude, read_source(data_file("include") / kPrelude)}};
+  const llvm::StringRef file =
+      sources.getBufferOrFake(sources.getMainFileID()).getBufferIdentifier();
+  return {{{file.str(), text}, {kPrelude, read_source(data_file("include") / kPrelude)}},
+          std::move(options)};
 }
 
 }  // namespace toofast::cuda_file

@@ -7,9 +7,9 @@
 
 namespace toofast::cuda_file {
 
-/// The files of a `DeviceSide`. NVRTC can read none of the host's headers, so the excerpt is given
+/// NVRTC can read none of the host's headers, so the excerpt is given
 /// what it uses of them in another way.
-std::vector<DeviceSide::File> nvrtc_files(const Transcript& transcript, const Excerpt& excerpt,
-                                          const clang::ASTContext& ast);
+DeviceSide device_side_of(const Transcript& transcript, const Excerpt& excerpt,
+                          const clang::ASTContext& ast, std::vector<std::string> options);
 
 }  // namespace toofast::cuda_file

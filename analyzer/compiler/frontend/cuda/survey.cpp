@@ -7,6 +7,7 @@
 #include "analyzer/compiler/frontend/clang_run.hpp"
 #include "analyzer/compiler/frontend/cuda/doubts.hpp"
 #include "analyzer/compiler/frontend/cuda/kernel_names.hpp"
+#include "analyzer/compiler/frontend/cuda/leniency.hpp"
 #include "analyzer/compiler/frontend/cuda/needs.hpp"
 #include "analyzer/compiler/frontend/cuda/nvrtc_source.hpp"
 #include "analyzer/compiler/frontend/declarations.hpp"
@@ -17,7 +18,8 @@ namespace {
 /// The preprocessor's errors, `#error` among them, and assertions about the file's own settings.
 bool stops_every_kernel(const CompileError& error, const Piece* piece,
                         const Transcript& transcript) {
-  if (error.id < clang::diag::DIAG_START_PARSE) return true;
+  if (error.id >= clang::diag::DIAG_START_LEX && error.id < clang::diag::DIAG_START_PARSE)
+    return transcript.is_users(error.places.front());
   return piece && !piece->parent &&
          transcript.tokens[piece->begin].is(clang::tok::kw_static_assert) &&
          llvm::is_contained({clang::diag::err_static_assert_failed,
@@ -38,15 +40,15 @@ class Surveyor : public Onlooker {
 
   void finish(clang::CompilerInstance& clang, clang::CodeGenerator& generator,
               std::span<const CompileError> errors, Program& program) override {
-    for (const MissingHeader& header : transcript_.missing_headers) {
-      if (!llvm::is_contained(survey_.missing_headers, header.name))
-        survey_.missing_headers.push_back(header.name);
-    }
     outline_ = outline_of(transcript_, clang.getASTContext());
     const clang::SourceManager& sources = transcript_.sources();
     epilogue_ =
         transcript_.tokens_before(sources.getComposedLoc(sources.getMainFileID(), text_size_));
     assign_errors(errors);
+    for (const Include& header : transcript_.missing_headers) {
+      if (!llvm::is_contained(survey_.missing_headers, header.name))
+        survey_.missing_headers.push_back(header.name);
+    }
 
     const std::vector<size_t> sound = sound_kernels();
     survey_.has_sound_kernel = !sound.empty();
@@ -55,21 +57,28 @@ class Surveyor : public Onlooker {
     survey_.excerpt = excerpt.text(Excerpt::Includes::Kept);
     if (!errors.empty()) return;
     complete_signatures(program.kernels, generator);
-    program.device_side = {nvrtc_files(transcript_, excerpt, clang.getASTContext()),
-                           options_.nvrtc};
+    program.device_side =
+        device_side_of(transcript_, excerpt, clang.getASTContext(), options_.nvrtc);
   }
 
   /// An error in a library belongs to the user's code that led there.
   void assign_errors(std::span<const CompileError> errors) {
     std::vector<CompileError> fatal;
     for (const CompileError& error : errors) {
+      if (const auto ignored = ignored_by_nvcc(transcript_, outline_, error)) {
+        transcript_.skipped.push_back(*ignored);
+        continue;
+      }
       const auto place =
           llvm::find_if(error.places, [&](auto at) { return transcript_.is_users(at); });
       const std::optional<size_t> index =
           place == error.places.end() ? std::nullopt : piece_at(transcript_, outline_, *place);
       Piece* piece = index ? &outline_.pieces[*index] : nullptr;
       if (stops_every_kernel(error, piece, transcript_)) fatal.push_back(error);
-      if (!index) continue;
+      if (!index) {
+        give_up_header(transcript_, error.places.front());
+        continue;
+      }
       describe_broken_piece(transcript_, *piece);
       errors_.emplace_back(*index, &error);
     }

@@ -2,7 +2,7 @@
 // that can be taken neither from the host's headers nor from libcu++.
 #pragma once
 
-// The host's macros name these built-ins of GCC, which NVRTC lacks.
+// The host's macros name these parts of GCC and glibc, which NVRTC lacks.
 #define __builtin_huge_val() (1.0 / 0.0)
 #define __builtin_huge_valf() (1.0f / 0.0f)
 #define __builtin_inf() (1.0 / 0.0)
@@ -12,6 +12,9 @@
 #define __builtin_offsetof(type, member) ((size_t)__INTADDR__(&((type*)0)->member))
 #define __extension__
 #define __assert_fail(text, file, line, function) __assertfail(text, file, line, function, 1)
+
+// nvcc still takes this keyword, and ignores it.
+#define register
 
 namespace std {
 using ::ptrdiff_t;

@@ -9,7 +9,7 @@ namespace {
 bool is_library_header(llvm::StringRef name) {
   static const llvm::Regex kNames(
       "^((ATen|GL|GLFW|benchmark|boost|c10|cub|cuda|cute|cutlass|Eigen|fmt|gtest|nvbench|nvtx3|"
-      "opencv2|pybind11|thrust|torch)/|"
+      "opencv2|pybind11|THC|thrust|torch)/|"
       "(cblas|cublas|cuda|cudnn|cufft|cupti|curand|cusolver|cusparse|mkl|nccl|nvml|nvToolsExt|"
       "nvrtc)(_v2|Lt|Xt|Dn|_profiler_api|_gl_interop)?\\.h$|"
       "helper_(cuda|functions|gl|image|string|timer)\\.h$|"
@@ -36,7 +36,7 @@ std::string stand_in_for(llvm::StringRef header) {
 #include <type_traits>
 #endif
 )";
-  static const llvm::Regex kWithHalves("^(ATen/|c10/|torch/|cublas|cudnn|nccl)");
+  static const llvm::Regex kWithHalves("^(ATen/|c10/|THC/|torch/|cublas|cudnn|nccl)");
   if (kWithHalves.match(header)) text += "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n";
   return text;
 }
@@ -61,7 +61,7 @@ class Scribe : public clang::PPCallbacks {
     for (const clang::Token& part : hint.Toks) {
       if (part.isNot(clang::tok::eof)) text += ' ' + transcript_.preprocessor->getSpelling(part);
     }
-    transcript_.loop_hints[transcript_.tokens.size()] = text;
+    transcript_.loop_hints[transcript_.tokens.size()] = {text, token.getLocation()};
   }
 
   /// The command line and the stand-ins are in no file.
@@ -88,10 +88,11 @@ class Scribe : public clang::PPCallbacks {
                           const clang::Module* /*module*/, bool /*imported*/,
                           clang::SrcMgr::CharacteristicKind kind) override {
     if (file && !clang::SrcMgr::isSystem(kind)) return;
-    if (transcript_.is_users(hash)) transcript_.foreign_includes.push_back(hash);
+    const Include include{name.str(), hash, is_library_header(name)};
+    if (transcript_.is_users(hash)) transcript_.foreign_includes.push_back(include);
     if (!file) {
-      transcript_.missing_headers.push_back({name.str(), hash, is_library_header(name)});
-      if (depth_ == 0) enter_stand_in(name, hash);
+      if (speaks_for_user(hash)) transcript_.missing_headers.push_back(include);
+      if (depth_ == 0 && transcript_.is_users(hash)) enter_stand_in(name, hash);
     } else if (speaks_for_user(hash) && is_device_header(name)) {
       transcript_.toolkit_headers.push_back(name.str());
     }
@@ -140,6 +141,21 @@ void transcribe(clang::Preprocessor& preprocessor, Transcript& transcript) {
   auto scribe = std::make_unique<Scribe>(transcript);
   preprocessor.setTokenWatcher(std::bind_front(&Scribe::take, scribe.get()));
   preprocessor.addPPCallbacks(std::move(scribe));
+}
+
+void give_up_header(Transcript& transcript, clang::SourceLocation error) {
+  const clang::SourceManager& sources = transcript.sources();
+  clang::SourceLocation place = sources.getExpansionLoc(error);
+  while (place.isValid() && !transcript.is_users(place))
+    place = sources.getIncludeLoc(sources.getFileID(place));
+  if (place.isInvalid()) return;
+  const auto include = llvm::find_if(transcript.foreign_includes, [&](const Include& each) {
+    return sources.isWrittenInSameFile(each.where, place) &&
+           sources.getSpellingLineNumber(each.where) == sources.getSpellingLineNumber(place);
+  });
+  if (include == transcript.foreign_includes.end()) return;
+  transcript.missing_headers.push_back(*include);
+  transcript.foreign_includes.erase(include);
 }
 
 std::vector<Directive> directives_of(const Transcript& transcript, clang::FileID file) {

@@ -10,7 +10,7 @@
 // What the preprocessor made of the user's own files. It is valid while Clang runs.
 namespace toofast::cuda_file {
 
-struct MissingHeader {
+struct Include {
   std::string name;
   clang::SourceLocation where;
   /// A well-known library's, which leaves other people's macros alone.
@@ -23,18 +23,23 @@ struct MacroUse {
   clang::SourceLocation where;  ///< in a file, also for a macro inside a macro
 };
 
+/// A `#pragma unroll`.
+struct LoopHint {
+  std::string text;
+  clang::SourceLocation where;
+};
+
 struct Transcript {
   clang::Preprocessor* preprocessor = nullptr;
   /// The source and each inclusion of a header of the user's, with the place of its `#include`.
   llvm::MapVector<clang::FileID, clang::SourceLocation> files;
-  std::vector<clang::Token> tokens;  ///< of those files, with macros expanded
-  /// For the token that follows a `#pragma unroll`, the pragma's text.
-  llvm::DenseMap<size_t, std::string> loop_hints;
-  std::vector<clang::SourceRange> skipped;  ///< by `#if`
+  std::vector<clang::Token> tokens;             ///< of those files, with macros expanded
+  llvm::DenseMap<size_t, LoopHint> loop_hints;  ///< by the token that follows
+  std::vector<clang::SourceRange> skipped;      ///< by `#if`, or by nvcc
   std::vector<MacroUse> macro_uses;
-  std::vector<clang::SourceLocation> foreign_includes;  ///< of headers that are not the user's
-  std::vector<std::string> toolkit_headers;             ///< that device code may need
-  std::vector<MissingHeader> missing_headers;
+  std::vector<Include> foreign_includes;     ///< of headers that are not the user's
+  std::vector<std::string> toolkit_headers;  ///< that device code may need
+  std::vector<Include> missing_headers;
 
   const clang::SourceManager& sources() const { return preprocessor->getSourceManager(); }
   bool is_users(clang::SourceLocation place) const;
@@ -44,6 +49,10 @@ struct Transcript {
 
 /// Fills the transcript from now on. A header that is missing is then no error.
 void transcribe(clang::Preprocessor& preprocessor, Transcript& transcript);
+
+/// Counts the library's header in which an error lies as missing. An installed Thrust, for one,
+/// needs a toolkit's own headers.
+void give_up_header(Transcript& transcript, clang::SourceLocation error);
 
 /// A line that starts with `#`, as offsets into its file.
 struct Directive {
