@@ -145,6 +145,12 @@ std::vector<std::string> options_for(const Nvrtc& nvrtc, const Order& order, con
 
 /// An overloaded kernel is named with its parameters: "scale(float *, int)".
 std::string address_expression(const std::string& name) {
+  if (name.find("(lambda at ") != std::string::npos) {
+    throw InputError(
+        "{} cannot be compiled apart from the host code that holds its lambda; make that a struct "
+        "with a __device__ operator(), or use 'toofast check'",
+        name);
+  }
   if (!name.ends_with(')')) return '&' + name;
   size_t open = name.size() - 1;
   for (int depth = 1; depth > 0 && open > 0;) {

@@ -2,7 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
-#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -37,6 +37,12 @@ bool is_in_host_library(const Transcript& transcript, clang::SourceLocation plac
   return place.isValid() && !transcript.is_users(place) &&
          !sources.isWrittenInCommandLineFile(place) &&
          !sources.getFilename(sources.getExpansionLoc(place)).starts_with(kOurs);
+}
+
+const clang::NamespaceDecl* global_namespace(const clang::ASTContext& ast, llvm::StringRef name) {
+  return ast.getTranslationUnitDecl()
+      ->lookup(&ast.Idents.get(name))
+      .find_first<clang::NamespaceDecl>();
 }
 
 void borrow_macro(const Transcript& transcript, const MacroUse& use, Borrowings& borrowings) {
@@ -91,13 +97,28 @@ void borrow_from_std(const Transcript& transcript, const clang::NamedDecl& decla
   }
 }
 
+/// CUB's header for everything has host code. Each of its collectives has one that has none.
+void borrow_from_cub(const clang::IdentifierInfo& name, const clang::ASTContext& ast,
+                     Borrowings& borrowings) {
+  const clang::NamespaceDecl* cub = global_namespace(ast, "cub");
+  if (!cub) return;
+  if (name.isStr("cub")) borrowings.headers.insert("#include <cub/thread/thread_operators.cuh>\n");
+  const std::string file = llvm::convertToSnakeFromCamelCase(name.getName());
+  const std::string scope = file.substr(0, file.find('_'));
+  if ((scope == "block" || scope == "warp") &&
+      cub->lookup(&name).find_first<clang::ClassTemplateDecl>()) {
+    borrowings.headers.insert(fmt::format("#include <cub/{}/{}.cuh>\n", scope, file));
+  }
+}
+
 void borrow_name(const Transcript& transcript, size_t token, const clang::ASTContext& ast,
                  Borrowings& borrowings) {
   const std::vector<clang::Token>& tokens = transcript.tokens;
   const clang::IdentifierInfo* name = tokens[token].getIdentifierInfo();
   if (llvm::is_contained(kProvidedNames, name->getName())) return;
-  const clang::TranslationUnitDecl& global = *ast.getTranslationUnitDecl();
-  const auto* type = global.lookup(name).find_first<clang::TypedefNameDecl>();
+  borrow_from_cub(*name, ast, borrowings);
+  const auto* type =
+      ast.getTranslationUnitDecl()->lookup(name).find_first<clang::TypedefNameDecl>();
   if (type && is_in_host_library(transcript, type->getFirstDecl()->getLocation()))
     return borrow_number_type(*type, borrowings);
 
@@ -106,7 +127,7 @@ void borrow_name(const Transcript& transcript, size_t token, const clang::ASTCon
                             tokens[token - 2].is(clang::tok::identifier) &&
                             tokens[token - 2].getIdentifierInfo()->isStr("std");
   const bool is_template = token + 1 < tokens.size() && tokens[token + 1].is(clang::tok::less);
-  const auto* std = global.lookup(&ast.Idents.get("std")).find_first<clang::NamespaceDecl>();
+  const auto* std = global_namespace(ast, "std");
   if (!std || !(is_qualified || is_template)) return;
   for (const clang::NamedDecl* declaration : std->lookup(name))
     borrow_from_std(transcript, *declaration, borrowings);

@@ -20,7 +20,7 @@ bool is_library_header(llvm::StringRef name) {
 /// The parts of a toolkit that NVRTC does not have built in.
 bool is_device_header(llvm::StringRef name) {
   static const llvm::Regex kNames(
-      "^(cub/|cuda/|cooperative_groups|cuda_(awbarrier|bf16|fp[0-9]+|pipeline)|"
+      "^(cub/(block|thread|warp)/|cuda/|cooperative_groups|cuda_(awbarrier|bf16|fp[0-9]+|pipeline)|"
       "(cuComplex|curand_kernel|math_constants|mma)\\.h)");
   return kNames.match(name);
 }
