@@ -224,21 +224,21 @@ std::variant<std::string, Death> call_in_child(const std::function<std::string(S
   }
 }
 
-std::vector<std::string> call_in_children(const Series& series) {
+std::vector<std::string> call_in_children(const Jobs& jobs) {
   std::vector<std::string> parts;
   std::optional<Death> earlier;
-  while (parts.size() < series.jobs) {
+  while (parts.size() < jobs.count) {
     const size_t first = parts.size();
     const auto work = [&](Status& status) {
-      series.work(status, first, earlier);
+      jobs.work(status, first, earlier);
       return std::string();
     };
     const auto answer = call_in_child(work, &parts);
     const auto* death = std::get_if<Death>(&answer);
-    if (death == nullptr || parts.size() == series.jobs) break;
+    if (death == nullptr || parts.size() == jobs.count) break;
     const bool was_second_try =
         earlier && earlier->stage != Stage::Rehearsing && parts.size() == first;
-    if (was_second_try || !series.survives(death->stage)) {
+    if (was_second_try || !jobs.survives(death->stage)) {
       throw std::logic_error(
           fmt::format("the analysis {} while {}", death->cause, describe(death->stage)));
     }

@@ -66,8 +66,8 @@ std::variant<std::string, Death> call_in_child(const std::function<std::string(S
                                                std::vector<std::string>* parts = nullptr);
 
 /// Jobs that are done in order, by one child for as long as it lives.
-struct Series {
-  size_t jobs = 0;
+struct Jobs {
+  size_t count = 0;
   /// Hands over one part for each job from `first` on. `earlier` is how the child before ended.
   std::function<void(Status&, size_t first, std::optional<Death> earlier)> work;
   /// Whether a second try can do without the stage in which the first died.
@@ -76,6 +76,6 @@ struct Series {
 
 /// The part of each job. A job that kills its child gets a second try in a new one; a death in the
 /// rehearsal is no job's. Throws `std::logic_error` for a death that is not survived.
-std::vector<std::string> call_in_children(const Series& series);
+std::vector<std::string> call_in_children(const Jobs& jobs);
 
 }  // namespace toofast

@@ -60,7 +60,7 @@ TEST(Child, WhatItHandedOverSurvivesACrash) {
 }
 
 /// Three jobs, of which the second dies in `stage` on each of its first `deaths` tries.
-Series dying_series(Stage stage, int deaths) {
+Jobs dying_jobs(Stage stage, int deaths) {
   return {3, [=](Status& status, size_t first, const std::optional<Death>& earlier) {
             for (size_t job = first; job < 3; job++) {
               status.enter(stage);
@@ -71,15 +71,15 @@ Series dying_series(Stage stage, int deaths) {
 }
 
 TEST(Children, AJobThatDiesGetsASecondTry) {
-  EXPECT_EQ(call_in_children(dying_series(Stage::Tracing, 1)),
+  EXPECT_EQ(call_in_children(dying_jobs(Stage::Tracing, 1)),
             (std::vector<std::string>{"done", "crashed with SIGABRT", "done"}));
-  EXPECT_THROW(call_in_children(dying_series(Stage::Tracing, 2)), std::logic_error);
+  EXPECT_THROW(call_in_children(dying_jobs(Stage::Tracing, 2)), std::logic_error);
 }
 
 TEST(Children, OnlySomeDeathsAreSurvived) {
-  Series series = dying_series(Stage::Judging, 1);
-  series.survives = [](Stage stage) { return stage != Stage::Judging; };
-  EXPECT_THROW(call_in_children(series), std::logic_error);
+  Jobs jobs = dying_jobs(Stage::Judging, 1);
+  jobs.survives = [](Stage stage) { return stage != Stage::Judging; };
+  EXPECT_THROW(call_in_children(jobs), std::logic_error);
 }
 
 }  // namespace
