@@ -17,7 +17,8 @@ toofast_library(planner
 
 # CLI11 is slow to compile, and slower to optimize, for a parse that takes no time.
 find_package(CLI11 REQUIRED)
-toofast_library(request SOURCES flags/benchmark_flags.cpp flags/subcommands.cpp request.cpp
+toofast_library(request
+  SOURCES flags/benchmark_flags.cpp flags/mistakes.cpp flags/subcommands.cpp request.cpp
   USES toofast_model CLI11::CLI11)
 target_compile_options(toofast_request PRIVATE -O0)
 target_compile_definitions(toofast_request PRIVATE TOOFAST_VERSION="${PROJECT_VERSION}"

@@ -35,18 +35,23 @@ constexpr const char* kValuesHelp = R"(Values:
 )";
 
 constexpr const char* kRunExamples = R"(
+A CUDA file is compiled by NVRTC and launched through NVIDIA's driver. Without them the exit
+status is 2; 'toofast check' needs neither.
+
 Examples:
   toofast run copy.cl --global 16Mi --bytes 128MiB
   toofast run blas.cl --kernel saxpy --arg a=2.5 --buffer x=1Mi --buffer y=1Mi:zero --global 1Mi
   toofast run sum.cl --kernel sum_tree --reference sum_serial --global 1Mi --local 64
   toofast run copy.cl --sweep n=64Ki..64Mi:x2 --global n --bytes '8*n' -o sizes.html
   toofast run gemm.cl -D TILE=16 --arg n=512 --global 512,512 --local 16,16 -o report.json
+  toofast run sum.cu --kernel sum --grid 4096 --block 256 --arg n=1Mi --bytes 4MiB
   toofast run kernels/ --filter 'gemm*' -o report.json)";
 
 constexpr const char* kCheckExamples = R"(
 Examples:
   toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
   toofast check gather.cl --buffer index=1Mi:permutation --global 1Mi --format json
+  toofast check sum.cu --kernel 'sum<float>' --grid 4096 --block 256 --shared 1KiB --arg n=1Mi
   toofast check kernels/ --shard 1/4 -o shard-1.json -o findings.sarif
   toofast check babelstream.txt
   clpeak | toofast check - --device 'RTX 3060'
@@ -58,6 +63,7 @@ constexpr const char* kWatchHelp =
     R"(The report follows the program's output, which is judged too if 'check' knows its format.
 Where --format puts another form than text on stdout, the program's output goes to stderr.
 Exit status 2: the program failed or crashed. What was seen until then is still reported.
+CUDA's launches are not seen: give a CUDA kernel to 'toofast check' or 'toofast run'.
 
 Examples:
   toofast watch -- clpeak --global-bandwidth

@@ -3,44 +3,21 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "cli/flags/mistakes.hpp"
 #include "cli/flags/subcommands.hpp"
 #include "cli/help.hpp"
-#include "model/nearest.hpp"
 
 namespace toofast {
 namespace {
 
-constexpr const char* kSeparateProgram =
-    "write 'toofast watch [FLAGS] -- PROGRAM [ARGUMENTS]', to show whose it is";
-
-[[noreturn]] void refuse_flag(const CLI::App& command, const std::string& word) {
-  std::vector<std::string> flags;
-  for (const CLI::Option* option : command.get_options()) {
-    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+/// `toofast help run` and `toofast version` are what many try first.
+std::vector<std::string> with_asking_words_as_flags(std::span<const std::string> typed) {
+  std::vector<std::string> words(typed.begin(), typed.end());
+  if (!words.empty() && (words.front() == "help" || words.front() == "version")) {
+    words.push_back("--" + words.front());
+    words.erase(words.begin());
   }
-  const std::string flag = word.substr(0, word.find('='));
-  if (command.get_name() == "watch" && command.count("PROGRAM") > 0) {
-    throw InputError("{} follows the program; {}", flag, kSeparateProgram);
-  }
-  throw InputError("'{}' has no flag {}; did you mean {}?", command.get_name(), flag,
-                   nearest_name(flag, flags));
-}
-
-[[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
-  std::vector<std::string> names;
-  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-  throw InputError("there is no command '{}'; did you mean '{}'? See 'toofast --help'", word,
-                   nearest_name(word, names));
-}
-
-void refuse_leftovers(const CLI::App& command) {
-  std::vector<std::string> words = command.remaining();
-  std::erase(words, "--");
-  if (words.empty()) return;
-  const auto flag = std::ranges::find_if(words, [](auto& word) { return word.starts_with('-'); });
-  if (command.get_parent() == nullptr && flag != words.begin()) refuse_command(command, words[0]);
-  if (flag != words.end()) refuse_flag(command, *flag);
-  throw InputError("'{}' is one word too many; each flag takes one value", words[0]);
+  return words;
 }
 
 /// CLI11 wants the words in reverse, and would give `--flag=` the next word for its value.
@@ -90,7 +67,7 @@ Request parse_command_line(std::span<const std::string> words) {
   add_commands(app, request);
   app.footer(kOverview);
   try {
-    app.parse(words_for_parser(words));
+    app.parse(words_for_parser(with_asking_words_as_flags(words)));
   } catch (const CLI::CallForHelp&) {
     return {.help = app.help()};
   } catch (const CLI::CallForVersion&) {
@@ -100,10 +77,12 @@ Request parse_command_line(std::span<const std::string> words) {
   } catch (const CLI::ParseError& error) {
     throw InputError("{}", error.what());
   }
-  refuse_leftovers(app);
+  const bool program_is_set_apart = !request.watch.program.empty();
+  refuse_leftovers(app, program_is_set_apart);
   if (app.get_subcommands().empty()) throw InputError("no command was given\n\n{}", app.help());
   const CLI::App& command = *app.get_subcommands()[0];
-  refuse_leftovers(command);
+  refuse_missing_values(command);
+  refuse_leftovers(command, program_is_set_apart);
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() > 0 && option->nonpositional()) request.flags.push_back(option->get_name());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,5 +10,9 @@ namespace toofast {
 /// The candidate with the fewest edits from a mistyped name, in any letter case. Empty if there
 /// are no candidates.
 std::string nearest_name(std::string_view typed, std::span<const std::string> candidates);
+
+/// Likewise, but only a candidate that `typed` abbreviates or is a slip of the finger away from.
+std::optional<std::string> likely_meant(std::string_view typed,
+                                        std::span<const std::string> candidates);
 
 }  // namespace toofast

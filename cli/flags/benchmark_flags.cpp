@@ -10,7 +10,8 @@ void add_kernel_flags(CLI::App& command, Benchmark& benchmark) {
     return benchmark.source ? *benchmark.source : benchmark.source.emplace();
   };
   FlagGroup flags(command, "Kernel");
-  flags.single("--kernel", "NAME", "Which one, if the file has several", benchmark.launch.kernel);
+  flags.single("--kernel", "NAME", "Which one, if the file has several; a template as 'sum<float>'",
+               benchmark.launch.kernel);
   flags.repeated("-D", "NAME[=VALUE]", "Define a macro",
                  [source](const std::string& text) { source().defines.push_back(text); });
   flags.repeated("-I", "DIR", "Look for includes here too",
@@ -27,8 +28,9 @@ void add_launch_flags(CLI::App& command, Benchmark& benchmark) {
   FlagGroup flags(command, "Launch");
   flags.single("--global", "X[,Y[,Z]]", "Work-items in all", launch.global);
   flags.single("--local", "X[,Y[,Z]]", "Work-items in a group (default: up to 256)", launch.local);
-  flags.single("--grid", "X[,Y[,Z]]", "Groups in all, in place of --global", launch.grid);
-  flags.single("--block", "X[,Y[,Z]]", "The same as --local", launch.local);
+  flags.single("--grid", "X[,Y[,Z]]", "Blocks (work-groups) in all, in place of --global",
+               launch.grid);
+  flags.single("--block", "X[,Y[,Z]]", "Threads in a block: the same as --local", launch.local);
   flags.single("--shared", "N", "Bytes of CUDA's dynamic shared memory", launch.shared);
   flags.named("--arg", "NAME=VALUE", "A scalar, or members with commas", launch.arguments);
   flags.named("--buffer", "NAME=COUNT[:FILL]", "A pointer argument, in elements",

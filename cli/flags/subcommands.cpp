@@ -71,19 +71,31 @@ void add_explain_flags(CLI::App& command, ExplainSettings& explain) {
   command.footer(kExplainExamples);
 }
 
+/// CLI11 does not know of the `--`.
+struct WatchFormatter : CLI::Formatter {
+  std::string make_usage(const CLI::App*, std::string) const override {
+    return "Usage: toofast watch [OPTIONS] -- PROGRAM [ARGUMENTS...]\n";
+  }
+};
+
 void add_watch_flags(CLI::App& command, Request& request) {
+  command.formatter(std::make_shared<WatchFormatter>());
   Benchmark& benchmark = request.benchmark;
   add_paths(command, "PROGRAM", "After --: an OpenCL program, and its arguments", request.paths);
   FlagGroup(command, "Claim")
-      .single("--kernel", "NAME", "The kernel that the claim is about", benchmark.launch.kernel);
+      .single("--kernel", "NAME",
+              "The kernel that the claim is about; alone, the only one to judge",
+              benchmark.launch.kernel);
   add_claim_flags(command, benchmark.claim, /*runs=*/true);
   add_device_flags(command, benchmark.device, /*runs=*/false);
   FlagGroup tracing(command, "Tracing");
-  tracing.single("--timeout", "T", "Limit for the trace of one launch", benchmark.timeout);
-  tracing.single("--budget", "T", "Limit for all the traces together", request.watch.budget);
+  tracing.single("--timeout", "T", "Limit for the trace of one launch (default: 4s to 30s)",
+                 benchmark.timeout);
+  tracing.single("--budget", "T", "Limit for all the traces together (default: 120s)",
+                 request.watch.budget);
   tracing.single("--jobs", "N", "Threads for tracing (default: one a core)", request.jobs);
   FlagGroup(command, "Capture")
-      .single("--capture", "DIR", "Save the launches as manifests that 'run' replays",
+      .single("--capture", "DIR", "Save the launches as a manifest that 'run' and 'check' replay",
               request.watch.capture);
   command.add_flag("--force", request.overwrites, "Replace an earlier capture")->group("Capture");
   add_output_flags(command, request.output, kReportFormats);

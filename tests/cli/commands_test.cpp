@@ -55,6 +55,14 @@ TEST_F(Commands, TheExitStatusIsTheVerdict) {
 TEST_F(Commands, UsageErrorsNameTheRemedy) {
   expect_error("chekc", "there is no command 'chekc'; did you mean 'check'? See 'toofast --help'");
   expect_error("check --globl 64 copy.cl", "'check' has no flag --globl; did you mean --global?");
+  expect_error("check --zzzzqq", "'check' has no flag --zzzzqq; see 'toofast check --help'");
+  expect_error("watch --global 4 -- true",
+               "'watch' has no flag --global; it is for 'run' and 'check'");
+  expect_error("--global 4 run", "--global goes after the command, which is 'run' or 'check'");
+  expect_error("copy.cl",
+               "a command comes first, as in 'toofast check copy.cl'; see 'toofast --help'");
+  expect_error("check --kernel --global 64 copy.cl", "--kernel needs a value");
+  EXPECT_EQ(toofast("help run").out, toofast("run --help").out);
   expect_error("check copy.cl --global", "--global needs a value");
   expect_error("check copy.cl --global 64 64",
                "'64' is one word too many; each flag takes one value");
