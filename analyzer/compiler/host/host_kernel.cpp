@@ -16,6 +16,7 @@ KernelMap instrument(llvm::Function& kernel, Copy copy) {
   survey_regions(kernel, survey);
   survey_accesses(kernel, survey);
   const std::vector<BackEdge> back_edges = survey_loops(kernel, survey);
+  const std::vector<llvm::Argument*> nullable = survey_null_tests(kernel);
 
   WorkItem item(kernel, survey.map);
   const Joins joins = survey.map.is_cuda && copy == Copy::Raw ? watch_joins(item) : Joins();
@@ -23,6 +24,7 @@ KernelMap instrument(llvm::Function& kernel, Copy copy) {
   watch_loops(item, back_edges);
   redirect_accesses(item, survey, copy == Copy::Raw);
   replace_work_item_functions(item, joins);
+  admit_null(item, nullable);
   virtualize_regions(survey);
   item.finish();
   return std::move(survey.map);

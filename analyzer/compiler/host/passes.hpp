@@ -43,6 +43,9 @@ struct BackEdge {
 
 std::vector<BackEdge> survey_loops(llvm::Function& kernel, Survey& survey);
 
+/// The pointer parameters that the kernel may compare with null.
+std::vector<llvm::Argument*> survey_null_tests(llvm::Function& kernel);
+
 /// The `Stop::join` of each barrier.
 using Joins = llvm::DenseMap<const llvm::Instruction*, uint64_t>;
 Joins watch_joins(WorkItem& item);
@@ -52,6 +55,8 @@ void watch_loops(WorkItem& item, const std::vector<BackEdge>& back_edges);
 void redirect_accesses(WorkItem& item, const Survey& survey, bool finds_faults);
 /// Ids, sizes, barriers, warp functions, fences, traps and `printf`.
 void replace_work_item_functions(WorkItem& item, const Joins& joins);
+/// Makes each of them null in a launch that passes it by value, in place of a buffer.
+void admit_null(WorkItem& item, const std::vector<llvm::Argument*>& tested);
 /// Gives every region its virtual address, and records the initial bytes of those that have some.
 void virtualize_regions(Survey& survey);
 
