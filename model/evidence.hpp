@@ -31,6 +31,10 @@ struct Stopwatch {
   bool reads_events = false;             ///< the program asked for these launches' profiling times
   double clocked_seconds = 0;            ///< between the two reads: the median over `stopped_early`
   std::optional<double> kernel_seconds;  ///< what those launches took, by their events
+  /// What else the early reads may be for, if their order does not tell.
+  enum class Doubt : uint8_t { None, Laps, Ticks, Log };
+  Doubt doubt = Doubt::None;
+  std::string printed;  ///< the line in which the program gives the short span as the kernel's
 };
 
 /// Where a figure was read, if in another benchmark's output.

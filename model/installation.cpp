@@ -1,5 +1,7 @@
 #include "model/installation.hpp"
 
+#include <cstdlib>
+
 namespace toofast {
 namespace {
 
@@ -15,6 +17,13 @@ std::filesystem::path data_file(const std::filesystem::path& name) {
 
 std::filesystem::path helper_program(const std::filesystem::path& name) {
   return installation_prefix() / "libexec/toofast" / name;
+}
+
+std::filesystem::path cache_file(const std::filesystem::path& name) {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  if (cache != nullptr && *cache == '/') return std::filesystem::path(cache) / "toofast" / name;
+  const char* home = std::getenv("HOME");
+  return home == nullptr ? "" : std::filesystem::path(home) / ".cache/toofast" / name;
 }
 
 }  // namespace toofast

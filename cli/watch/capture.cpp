@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/arguments.hpp"
+#include "cli/watch/sources.hpp"
 #include "formats/npy.hpp"
 
 namespace toofast {
@@ -45,12 +46,11 @@ std::string exact_value(const Type& type, const std::vector<std::byte>& bytes) {
 }
 
 std::string save_source(const Source& source, const fs::path& folder) {
-  fs::copy(source.file, folder / source.file.filename(), fs::copy_options::skip_existing);
+  copy_staged(source.file, folder / source.file.filename());
   std::vector<std::string> includes;
   for (const fs::path& included : source.include_dirs) {
     if (included == fs::path(source.file).replace_extension()) {
-      fs::copy(included, folder / included.filename(),
-               fs::copy_options::recursive | fs::copy_options::skip_existing);
+      copy_staged(included, folder / included.filename());
       includes.push_back(in_quotes(included.filename()));
     } else if (fs::is_directory(included)) {
       includes.push_back(in_quotes(included));
@@ -122,6 +122,24 @@ std::string claim_lines(const Claim& claim) {
   return text;
 }
 
+/// What the launch has, and no manifest can say.
+std::optional<std::string_view> unstatable_in(const Replica& replica) {
+  const Plan& plan = replica.plan;
+  const Launch& launch = plan.launches.front();
+  if (launch.range.offset != Size3{0, 0, 0}) return "a global offset";
+  if (!replica.overlaps.empty()) return "buffers that overlap in part";
+  for (size_t position = 0; position < launch.arguments.size(); position++) {
+    const Argument& argument = launch.arguments[position];
+    const Parameter& parameter = plan.kernels.front().signature.parameters[position];
+    if (std::holds_alternative<ValueArgument>(argument) && parameter.passing != Passing::Value)
+      return "a null pointer";
+    const auto* pointer = std::get_if<BufferArgument>(&argument);
+    if (pointer != nullptr && plan.buffers[pointer->buffer].element.name != parameter.type.name)
+      return "one buffer of two types";
+  }
+  return std::nullopt;
+}
+
 bool is_part_of_capture(const fs::directory_entry& entry) {
   const fs::path name = entry.path().filename();
   const std::string stem = name.stem();
@@ -159,8 +177,8 @@ void Capture::check_place() const {
 std::optional<Missing> Capture::add(const std::string& name, const Replica& replica,
                                     const Claim& claim) const {
   const Plan& plan = replica.plan;
-  if (plan.launches.front().range.offset != Size3{0, 0, 0})
-    return Missing{"a manifest cannot state a global offset"};
+  if (const auto obstacle = unstatable_in(replica))
+    return Missing{fmt::format("a manifest cannot state {}", *obstacle)};
   std::string text = fmt::format("[[benchmark]]\nname = {}\n", in_quotes(name));
   for (const Assumption& assumption : replica.assumptions)
     text += fmt::format("# While watching, {}.\n", assumption.what);

@@ -80,6 +80,32 @@ void weigh_assumptions(const Attempt& attempt, const Replica& replica, Evidence&
   evidence.skipped.push_back({"the exact launch", all});
 }
 
+/// Buffers that overlap behave as if apart while they are only read, but for the bytes that count
+/// twice: those could make an honest time look impossible.
+void weigh_overlaps(const Replica& replica, Evidence& evidence) {
+  const auto is_used = [](const BufferTrace& buffer) {
+    return buffer.loads.requested + buffer.stores.requested > 0;
+  };
+  for (const auto& [first, second] : replica.overlaps) {
+    const BufferTrace& one = evidence.trace->buffers[first];
+    const BufferTrace& other = evidence.trace->buffers[second];
+    if (!is_used(one) || !is_used(other)) continue;
+    const std::string both =
+        fmt::format("'{}' and '{}' overlap in part", replica.plan.buffers[first].name,
+                    replica.plan.buffers[second].name);
+    if (one.stores.requested + other.stores.requested > 0) {
+      evidence.trace = Missing{both + ", and what one sees of the other's stores is not traced"};
+      return;
+    }
+    if (std::ranges::count(judge(evidence).findings, "impossible-time", &Finding::rule) > 0) {
+      evidence.trace = Missing{both + ", so the distinct bytes are not known"};
+      return;
+    }
+    evidence.skipped.push_back(
+        {"the exact launch", both + ", and bytes read through both count twice"});
+  }
+}
+
 void capture_shape(const Attempt& attempt, const Known<Replica>& replica, Inquiry& inquiry) {
   if (inquiry.capture == nullptr || attempt.died_while(Stage::Tracing)) return;
   attempt.status.enter(Stage::Comparing);
@@ -121,6 +147,7 @@ Result judge_shape(const Attempt& attempt, Inquiry inquiry) {
   }
   find_limits(attempt, evidence);
   if (evidence.limits.device.empty()) evidence.limits.device = inquiry.shape.device;
+  if (evidence.trace) weigh_overlaps(*replica, evidence);
   if (evidence.trace) weigh_assumptions(attempt, *replica, evidence);
   attempt.status.enter(Stage::Judging);
   return judge(evidence);

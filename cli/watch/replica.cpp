@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 #include "cli/arguments.hpp"
 #include "model/quantity.hpp"
@@ -69,34 +70,30 @@ void fill_from_recording(const RecordedBuffer& whole, const RecordedArgument& pa
                  .given = true};
 }
 
-/// The earlier argument that is the very same memory, if there is one.
-std::optional<size_t> alias_of(const RecordedShape& shape, const Signature& kernel,
-                               size_t position) {
-  const RecordedArgument& own = shape.arguments[position];
-  for (size_t earlier = 0; earlier < position; earlier++) {
-    const RecordedArgument& other = shape.arguments[earlier];
-    if (other.kind != Recorded::Buffer || other.buffer != own.buffer) continue;
-    if (other.offset >= own.offset + own.bytes || own.offset >= other.offset + other.bytes)
-      continue;
-    if (other.offset == own.offset && other.bytes == own.bytes &&
-        kernel.parameters[earlier].type.size == kernel.parameters[position].type.size)
-      return earlier;
-    throw InputError("'{}' and '{}' overlap in part or differ in type, which is not supported",
-                     name_at(kernel, earlier), name_at(kernel, position));
-  }
-  return std::nullopt;
+bool overlap(const RecordedArgument& one, const RecordedArgument& other) {
+  return other.kind == Recorded::Buffer && one.buffer == other.buffer &&
+         one.offset < other.offset + other.bytes && other.offset < one.offset + one.bytes;
 }
 
+/// The very same memory is one buffer. A plan cannot say that two only share a part.
 Argument replicate_pointer(const RecordedShape& shape, const Signature& kernel, size_t position,
                            Replica& replica) {
   const RecordedArgument& given = shape.arguments[position];
-  if (const auto alias = alias_of(shape, kernel, position))
-    return replica.plan.launches.front().arguments[*alias];
   const Type& element = kernel.parameters[position].type;
+  const size_t own = replica.plan.buffers.size();
+  std::set<size_t> neighbours;
+  for (size_t earlier = 0; earlier < position; earlier++) {
+    const RecordedArgument& other = shape.arguments[earlier];
+    const auto* pointer = std::get_if<BufferArgument>(&replica.plan.launches[0].arguments[earlier]);
+    if (pointer == nullptr || !overlap(given, other)) continue;
+    if (other.offset == given.offset && other.bytes == given.bytes) return *pointer;
+    neighbours.insert(pointer->buffer);
+  }
+  for (const size_t neighbour : neighbours) replica.overlaps.emplace_back(neighbour, own);
   replica.plan.buffers.push_back(
       {name_at(kernel, position), element, elements_in(given.bytes, element)});
   fill_from_recording(shape.buffers.at(given.buffer), given, replica);
-  return BufferArgument{replica.plan.buffers.size() - 1};
+  return BufferArgument{own};
 }
 
 Argument replicate_argument(const RecordedShape& shape, const Signature& kernel, size_t position,
@@ -105,10 +102,10 @@ Argument replicate_argument(const RecordedShape& shape, const Signature& kernel,
   const Passing passing = kernel.parameters[position].passing;
   const Type& type = kernel.parameters[position].type;
   const std::string name = name_at(kernel, position);
-  if (passing == Passing::Opaque || given.kind == Recorded::Unsupported || type.size == 0) {
-    throw InputError("'{}' is an image, a sampler, a pipe or shared virtual memory, or was not set",
-                     name);
-  }
+  if (passing == Passing::Opaque || type.size == 0)
+    throw InputError("'{}' is of the type {}, which is not supported", name, type.name);
+  if (given.kind == Recorded::Unsupported)
+    throw InputError("'{}' is shared virtual memory, which is not recorded", name);
   if (passing == Passing::Local && given.kind == Recorded::Local) return LocalArgument{given.bytes};
   if (passing == Passing::Value && given.value.size() == type.size) {
     const auto bytes = std::as_bytes(std::span(given.value));
@@ -116,9 +113,11 @@ Argument replicate_argument(const RecordedShape& shape, const Signature& kernel,
   }
   if (passing == Passing::Value || passing == Passing::Local)
     throw InputError("what the program passed for '{}' is no {}", name, type.name);
-  // A kernel may test for null, so no buffer can stand in for it.
-  if (given.kind != Recorded::Buffer)
-    throw InputError("'{}' is a null pointer, which is not supported", name);
+  if (given.kind != Recorded::Buffer) {
+    if (given.value.find_first_not_of('\0') != std::string::npos)
+      throw InputError("'{}' is a buffer that the program was not seen to create", name);
+    return ValueArgument{std::vector<std::byte>(sizeof(void*))};  // a null pointer
+  }
   return replicate_pointer(shape, kernel, position, replica);
 }
 

@@ -21,6 +21,8 @@ struct Replica {
   Plan plan;
   std::vector<size_t> never_written;  ///< into `Plan::buffers`
   std::vector<Assumption> assumptions;
+  /// Buffers that are apart in the plan, but share some of their memory in the program.
+  std::vector<std::pair<size_t, size_t>> overlaps;
 };
 
 /// Throws `InputError` for a launch that no plan can express, or whose buffers exceed `room`.

@@ -9,6 +9,7 @@
 
 #include "analyzer/rules/judge.hpp"
 #include "cli/claim.hpp"
+#include "cli/watch/clocking.hpp"
 #include "cli/watch/failures.hpp"
 #include "model/nearest.hpp"
 #include "runner/statistics.hpp"
@@ -86,19 +87,6 @@ Known<Timing> event_timing(const RecordedShape& shape) {
                 .settled = shape.seconds.size() < kSamplesForInterval};
 }
 
-Stopwatch stopwatch_of(const RecordedShape& shape) {
-  const ClockEvidence& clock = shape.clock;
-  const uint64_t explained = clock.timed_again + clock.overlapped;
-  Stopwatch stopwatch{.launches = shape.launches,
-                      .stopped_early = explained + clock.stopped_early,
-                      .overlapped = explained,
-                      .reads_events = clock.reads_event_times,
-                      .clocked_seconds = clock.host_seconds};
-  stopwatch.synchronized = clock.synchronized;
-  if (!shape.seconds.empty()) stopwatch.kernel_seconds = estimate_median(shape.seconds).median;
-  return stopwatch;
-}
-
 /// Copies belong to the whole program. If they outweigh all its kernels, they are laid on the
 /// launches of the busiest.
 void charge_transfers(const Recording& recording, std::vector<Evidence>& evidence) {
@@ -158,13 +146,14 @@ std::vector<Evidence> recorded_evidence(const Recording& recording, const Benchm
   const RecordedShape* claimed = claimed_shape(shapes, benchmark);
   const Claim claim = read_claim(benchmark.claim);
   const auto allowances = read_allowances(benchmark.allowances, allowance_names());
+  const PrintedFigures figures(recording.output);
   std::vector<Evidence> all;
   for (const RecordedShape& shape : shapes) {
     Evidence evidence{.name = names[all.size()],
                       .plan = Plan{},
                       .timing = event_timing(shape),
                       .allowances = allowances};
-    if (!never_ran(shape)) evidence.stopwatch = stopwatch_of(shape);
+    if (!never_ran(shape)) evidence.stopwatch = stopwatch_of(shape, figures, claim);
     note_failures(shape, shapes, evidence);
     if (claimed != nullptr && shape.kernel == claimed->kernel) {
       if (does_the_same_job(shape, *claimed)) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <iomanip>
 #include <map>
 #include <sstream>
@@ -29,13 +30,24 @@ void adopt_options(const RecordedSource& recorded, Source& source) {
   source.build_options = fmt::format("{}", fmt::join(others, " "));
 }
 
-void stage_headers(const RecordedSource& recorded, const std::filesystem::path& folder) {
+void stage_text(const std::filesystem::path& file, const std::string& text,
+                const Origins& origins) {
+  const Location origin = origins.of(text).value_or(Location{file, 1, 1});
+  // A byte order mark is only understood at the very start.
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const size_t start = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  write_file(file, fmt::format("#line {} {:?}\n{:{}}{}", origin.line, origin.file, "",
+                               origin.column - 1 + start, text.substr(start)));
+}
+
+void stage_headers(const RecordedSource& recorded, const std::filesystem::path& folder,
+                   const Origins& origins) {
   for (const auto& [name, text] : recorded.headers) {
     // From the root, `..` leads nowhere, so no name reaches outside the folder.
     const auto file =
         folder / (std::filesystem::path("/") / name).lexically_normal().relative_path();
     std::filesystem::create_directories(file.parent_path());
-    write_file(file, text);
+    stage_text(file, text, origins);
   }
 }
 
@@ -48,7 +60,8 @@ std::string texts_of(const RecordedSource& recorded) {
 }  // namespace
 
 std::vector<std::optional<Source>> stage_sources(std::span<const RecordedShape> shapes,
-                                                 const std::filesystem::path& folder) {
+                                                 const std::filesystem::path& folder,
+                                                 const Origins& origins) {
   std::map<std::string, size_t> numbers;
   std::vector<std::optional<Source>> sources;
   for (const RecordedShape& shape : shapes) {
@@ -58,8 +71,8 @@ std::vector<std::optional<Source>> stage_sources(std::span<const RecordedShape> 
     const std::filesystem::path headers = folder / fmt::format("program{}", entry->second);
     Source source{.file = headers.string() + ".cl"};
     if (is_new) {
-      write_file(source.file, shape.source->text);
-      stage_headers(*shape.source, headers);
+      stage_text(source.file, shape.source->text, origins);
+      stage_headers(*shape.source, headers, origins);
     }
     if (!shape.source->headers.empty()) source.include_dirs.push_back(headers);
     adopt_options(*shape.source, source);
@@ -68,6 +81,18 @@ std::vector<std::optional<Source>> stage_sources(std::span<const RecordedShape> 
     sources.back() = std::move(source);
   }
   return sources;
+}
+
+void copy_staged(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (std::filesystem::is_directory(from)) {
+    std::filesystem::create_directory(to);
+    for (const auto& entry : std::filesystem::directory_iterator(from))
+      copy_staged(entry, to / entry.path().filename());
+    return;
+  }
+  std::ifstream staged(from, std::ios::binary);
+  staged.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  write_file(to, std::string(std::istreambuf_iterator<char>(staged), {}));
 }
 
 }  // namespace toofast

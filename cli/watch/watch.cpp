@@ -80,7 +80,8 @@ std::vector<size_t> order_of_work(const std::vector<Evidence>& evidence) {
 std::vector<Result> judge_shapes(const Recording& recording, const WatchSettings& settings,
                                  const Capture* capture, double budget_seconds) {
   const Benchmark& benchmark = settings.benchmark;
-  const auto sources = stage_sources(recording.shapes, *recording.folder);
+  const auto sources =
+      stage_sources(recording.shapes, *recording.folder, Origins(settings.command));
   const std::vector<Evidence> evidence = recorded_evidence(recording, benchmark);
   const std::vector<size_t> order = order_of_work(evidence);
   const std::optional<double> timeout = read_positive(benchmark.timeout, parse_seconds);
@@ -115,7 +116,10 @@ std::vector<Result> judge_shapes(const Recording& recording, const WatchSettings
 std::optional<std::string> blind_spot(const Recording& recording) {
   if (!recording.library_loaded)
     return "the program did not load the recording library; a static or setuid one cannot";
-  if (recording.shapes.empty()) return "the program was not seen to launch an OpenCL kernel";
+  if (recording.shapes.empty()) {
+    return "the program was not seen to launch an OpenCL kernel. CUDA's launches are not seen: "
+           "give such a kernel to 'toofast check FILE.cu' or 'toofast run FILE.cu'";
+  }
   if (recording.unrecorded_launches > 0) {
     return fmt::format("{} launches came after the first {} shapes, and were not recorded",
                        format_count(recording.unrecorded_launches), format_count(kMaxShapes));
@@ -134,7 +138,9 @@ std::optional<std::string> failure_of(const std::string& program, const Recordin
 }
 
 /// A typing error should not cost the program's run.
-void check_before_running(const Benchmark& benchmark) {
+void check_before_running(const std::string& program, const Benchmark& benchmark) {
+  if (const Source source{program}; source.is_cuda() || source.file.extension() == ".cl")
+    throw InputError("{} is no program; give a kernel's file to 'check' or 'run'", program);
   read_claim(benchmark.claim);
   read_allowances(benchmark.allowances, allowance_names());
   read_positive(benchmark.timeout, parse_seconds);
@@ -144,7 +150,7 @@ void check_before_running(const Benchmark& benchmark) {
 }  // namespace
 
 Watched watch_program(const WatchSettings& settings) {
-  check_before_running(settings.benchmark);
+  check_before_running(settings.command.front(), settings.benchmark);
   const double budget =
       read_positive(settings.budget, parse_seconds).value_or(kDefaultBudgetSeconds);
   std::optional<Capture> capture;
@@ -153,7 +159,11 @@ Watched watch_program(const WatchSettings& settings) {
   Recording recording =
       record_program(settings.command, settings.output_to_stderr ? STDERR_FILENO : STDOUT_FILENO);
   const std::string program = std::filesystem::path(settings.command.front()).filename();
-  Watched watched{.output = std::move(recording.output),
+  if (recording.stragglers > 0) {
+    complain("warning", fmt::format("ended {} process{} that {} left running", recording.stragglers,
+                                    recording.stragglers == 1 ? "" : "es", program));
+  }
+  Watched watched{.output = recording.output,
                   .failure = failure_of(program, recording),
                   .files = recording.folder};
   if (!recording.shapes.empty()) {

@@ -31,14 +31,18 @@ enum class Tag : uint8_t {
   Profiled,    ///< subject: a shape whose event times the program asked for
   Upload,      ///< subject: the bytes; amount: the event time
   Download,    ///< likewise
-  ClockRead,   ///< amount: the thread's CPU time
-  Deadline,    ///< a clock read that only served to time out a lock
-  Wait,
+  ClockRead,   ///< subject: the reading; amount: the thread's CPU time
+  Stamp,       ///< likewise, with output right after it
+  Retracted,   ///< a clock read that only served a timeout or a date
+  Wait,        ///< thread: 0 for one that has launched nothing
+  Follow,      ///< an event was polled, or given a callback; thread: likewise
 };
 
 /// Times are in nanoseconds; `time` is by the monotonic clock. Launches are numbered from 0.
 struct Entry {
   Tag tag = Tag::End;
+  uint8_t sleeps = 0;  ///< of a read or a launch: how often the thread has slept, modulo 256
+  int16_t clock = 0;   ///< of a read
   uint32_t thread = 0;
   uint64_t subject = 0;
   int64_t amount = 0;

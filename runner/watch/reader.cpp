@@ -84,17 +84,20 @@ class Replay {
       case Tag::Unrecorded: ++recording_.unrecorded_launches; return;
       case Tag::Upload: return count_transfer(recording_.uploads, entry);
       case Tag::Download: return count_transfer(recording_.downloads, entry);
-      case Tag::ClockRead:
-        return threads_[entry.thread].push_back({.time = entry.time, .work = entry.amount});
-      case Tag::Wait:
-        return threads_[entry.thread].push_back(
-            {.kind = ThreadStep::Kind::Wait, .time = entry.time});
+      case Tag::ClockRead: return read(ThreadStep::Kind::ClockRead, entry);
+      case Tag::Stamp: return read(ThreadStep::Kind::Stamp, entry);
+      case Tag::Wait: return await(ThreadStep::Kind::Wait, entry);
+      case Tag::Follow: return await(ThreadStep::Kind::Follow, entry);
       default: return;
     }
   }
 
-  void weigh_clocks() const {
-    for (const auto& [thread, steps] : threads_) weigh_clock_reads(steps);
+  void weigh_clocks() {
+    for (auto& [thread, steps] : threads_) {
+      // A read may take the place of an earlier one in the journal.
+      std::ranges::sort(steps, {}, &ThreadStep::time);
+      weigh_clock_reads(steps);
+    }
   }
 
  private:
@@ -109,6 +112,21 @@ class Replay {
     return seen != shapes_.end() ? seen->second.shape : undescribed_;
   }
 
+  void read(ThreadStep::Kind kind, const Entry& entry) {
+    threads_[entry.thread].push_back({.kind = kind,
+                                      .time = entry.time,
+                                      .work = entry.amount,
+                                      .sleeps = entry.sleeps,
+                                      .clock = entry.clock,
+                                      .reading = static_cast<int64_t>(entry.subject)});
+  }
+
+  /// A thread that launches nothing waits on behalf of those that do.
+  void await(ThreadStep::Kind kind, const Entry& entry) {
+    if (entry.thread != 0) return threads_[entry.thread].push_back({kind, entry.time});
+    for (auto& [thread, steps] : threads_) steps.push_back({ThreadStep::Kind::Follow, entry.time});
+  }
+
   void launch(const Entry& entry) {
     RecordedShape& shape = shape_of(entry);
     ++shape.launches;
@@ -117,6 +135,7 @@ class Replay {
     steps.push_back({.kind = ThreadStep::Kind::Launch,
                      .time = entry.time,
                      .work = entry.amount,
+                     .sleeps = entry.sleeps,
                      .evidence = &shape.clock});
   }
 

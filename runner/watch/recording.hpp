@@ -44,19 +44,26 @@ struct RecordedSource {
   std::vector<Header> headers;  ///< given to clCompileProgram
 };
 
-/// How the launching thread read its clock around the launches of a shape. A launch is timed if a
-/// read precedes it and another follows it. Each timed launch is counted under one of these.
+/// A launch between two reads of one clock, which was still running at the second.
+struct EarlyStop {
+  /// Why that may be no fault, from the weakest reason to the best.
+  enum class Excuse : uint8_t {
+    None,
+    Laps,       ///< a read after waiting starts the next span, and may also end this one
+    Ticks,      ///< one read after each of many launches, as for a progress bar
+    Log,        ///< output follows both reads
+    Elsewhere,  ///< the program also sees the launch end: by a later read, a poll, a callback
+    Overlap,    ///< between the launch and the read, the host worked or waited for something else
+  };
+  double seconds = 0;  ///< the difference of the two readings
+  uint64_t batch = 1;  ///< the launches between them
+  Excuse excuse = Excuse::None;
+};
+
+/// How the launching thread read its clock around the launches of a shape.
 struct ClockEvidence {
-  /// It had been waited for, or had finished, at the first read after it. Not a warm-up.
-  uint64_t synchronized = 0;
-  /// It was still running then, but the program took another reading once it had finished.
-  uint64_t timed_again = 0;
-  /// It was still running, and the host worked on, or read the clock again and again, meanwhile.
-  uint64_t overlapped = 0;
-  /// It was still running, and nothing above explains that.
-  uint64_t stopped_early = 0;
-  /// Of the last launch that was `stopped_early`: the time between the two reads.
-  double host_seconds = 0;
+  uint64_t synchronized = 0;  ///< waited for before the second read, and no warm-up
+  std::vector<EarlyStop> early;
   /// The program asked for the profiling times of an event of this shape.
   bool reads_event_times = false;
 };
@@ -99,6 +106,7 @@ struct RecordedTransfers {
 struct Recording {
   int exit_status = 0;
   int signal = 0;                     ///< that ended the program, or 0
+  unsigned stragglers = 0;            ///< processes that it left running, and that we ended
   std::string output;                 ///< the first `kMaxOutputBytes` of its stdout
   bool library_loaded = false;        ///< false for a static or setuid program
   std::vector<RecordedShape> shapes;  ///< of all its processes, by first launch

@@ -40,6 +40,21 @@ TEST(UnsynchronizedTiming, SparesWaitingOverlapEventsAndAStrayRead) {
   }
 }
 
+TEST(UnsynchronizedTiming, OnlyRemarksOnReadsThatMayServeSomethingElse) {
+  using enum Stopwatch::Doubt;
+  EXPECT_THAT(clocked({.launches = 1, .stopped_early = 1, .doubt = Log}).findings(),
+              ElementsAre("note unsynchronized-timing"));
+  EXPECT_THAT(clocked({.launches = 9, .stopped_early = 9, .doubt = Laps}).findings(),
+              ElementsAre("warning unsynchronized-timing"));
+}
+
+TEST(UnsynchronizedTiming, QuotesTheFalseFigureHoweverManyLaunchesAreTimedWell) {
+  const Invented kernel =
+      clocked({.launches = 10, .stopped_early = 1, .synchronized = 9, .printed = "kernel: 8 us"});
+  ASSERT_THAT(kernel.findings(), ElementsAre("error unsynchronized-timing"));
+  EXPECT_EQ(kernel.result().findings[0].notes.back(), "it prints that span in: kernel: 8 us");
+}
+
 TEST(DeviceMismatch, WarnsOnlyOfAnotherDevice) {
   Invented row = imported_row(50e9);
   EXPECT_THAT(row.findings(), IsEmpty());

@@ -137,14 +137,30 @@ static void curious(void) {
   printf("%d %d\n", status, (int)value);
 }
 
-static void hasty(void) {
-  for (int i = 0; i < 3; ++i) {
-    now();
-    launch(kSlow);
-    now();
-    clFinish(queue);
-  }
+/// The gate keeps the kernel from ending before the second read, however slow we are.
+static void read_around_launch(void (*read)(cl_event)) {
+  cl_event gate = clCreateUserEvent(context, NULL);
+  read(gate);
+  launch_after(1, 64, &gate, NULL);
+  read(gate);
+  clSetUserEventStatus(gate, CL_COMPLETE);
 }
+
+static void glance(cl_event unused) { (void)unused, now(); }
+
+static void stamp(cl_event unused) { (void)unused, printf("[%f] here\n", now()); }
+
+static void ask(cl_event event) {
+  cl_int status = 0;
+  now();
+  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+}
+
+static void hasty(void) { read_around_launch(glance); }
+
+static void logging(void) { read_around_launch(stamp); }
+
+static void polling(void) { read_around_launch(ask); }
 
 static void patient(void) {
   now();
@@ -174,13 +190,12 @@ int main(int count, char** words) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } modes[] = {{"once", once},           {"refused", refused},
-               {"counter", counter},     {"crash", crash},
-               {"looked-up", looked_up}, {"threads", threads},
-               {"aliased", aliased},     {"held-back", held_back},
-               {"cached", cached},       {"linked", linked},
-               {"curious", curious},     {"hasty", hasty},
-               {"patient", patient},     {"cost", cost}};
+  } modes[] = {{"once", once},       {"refused", refused},     {"counter", counter},
+               {"crash", crash},     {"looked-up", looked_up}, {"threads", threads},
+               {"aliased", aliased}, {"held-back", held_back}, {"cached", cached},
+               {"linked", linked},   {"curious", curious},     {"hasty", hasty},
+               {"patient", patient}, {"cost", cost},           {"logging", logging},
+               {"polling", polling}};
   for (size_t i = 0; count == 2 && i < sizeof modes / sizeof *modes; ++i) {
     if (strcmp(words[1], modes[i].name) != 0) continue;
     set_up();

@@ -1,14 +1,16 @@
-"""Reads the clock while a kernel runs ("hasty"), or leaves that to the interpreter ("quiet")."""
+"""Has the clock read while a kernel runs: by itself, by a logger, or only by the interpreter."""
 
+import logging
+import os
 import sys
 import threading
 import time
 
 import pyopencl as cl  # type: ignore
 
-SOURCE = """kernel void grind(global float* a) {
+SOURCE = """kernel void grind(global float* a, int n) {
   float x = a[get_global_id(0)];
-  for (int i = 0; i < 20000; ++i) x = x * x + 0.1f;
+  while (n--) x = x * x + 0.1f;
   a[get_global_id(0)] = x;
 }"""
 
@@ -16,11 +18,15 @@ context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)
 values = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytes(4096))
 grind = cl.Program(context, SOURCE).build().grind
+logging.basicConfig(filename=os.devnull, format="%(asctime)s %(message)s")
 
-time.perf_counter()
-grind(queue, (1024,), (64,), values)
-lock = threading.Lock()
-with lock:
-    if sys.argv[1] == "hasty":
-        time.perf_counter()
-queue.finish()
+# Each way gets a shape of its own. The gate keeps the kernel from ending, however slow we are.
+READS = [lambda: None, lambda: logging.warning("here"), lambda: print(time.time()), time.time]
+for way, read in enumerate(READS):
+    gate = cl.UserEvent(context)
+    read()
+    grind(queue, (1024,), (64,), values, way.to_bytes(4, sys.byteorder), wait_for=[gate])
+    with threading.Lock():
+        read()
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    queue.finish()

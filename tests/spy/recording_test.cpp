@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <pty.h>
 
 #include <csignal>
 #include <fstream>
@@ -11,6 +12,8 @@
 namespace toofast {
 namespace {
 
+using testing::ElementsAre;
+using testing::IsEmpty;
 using testing::StartsWith;
 
 Recording quietly(const std::vector<std::string>& command) {
@@ -20,10 +23,11 @@ Recording quietly(const std::vector<std::string>& command) {
 
 Recording host(const std::string& mode) { return quietly({TOOFAST_WATCHED_HOST, mode}); }
 
-ClockEvidence python_clock(const std::string& mode) {
-  return quietly({"/usr/bin/python3", TOOFAST_SOURCE_DIR "/tests/spy/host.py", mode})
-      .shapes.at(0)
-      .clock;
+/// The excuses for the shape's early stops.
+std::vector<EarlyStop::Excuse> excuses_of(const RecordedShape& shape) {
+  std::vector<EarlyStop::Excuse> excuses(shape.clock.early.size());
+  std::ranges::transform(shape.clock.early, excuses.begin(), &EarlyStop::excuse);
+  return excuses;
 }
 
 float first_float(const RecordedBuffer& buffer) {
@@ -91,15 +95,46 @@ TEST(Recording, ASubBufferSharesItsParent) {
 
 TEST(Recording, ProfilingStaysHidden) { EXPECT_EQ(host("curious").output, "-7 0\n"); }
 
-TEST(Recording, SeesAClockStoppedEarly) {
-  EXPECT_GT(host("hasty").shapes.at(0).clock.stopped_early, 0);
+TEST(Recording, TellsAStopwatchFromOtherReads) {
+  using enum EarlyStop::Excuse;
+  EXPECT_THAT(excuses_of(host("hasty").shapes.at(0)), ElementsAre(None));
+  EXPECT_THAT(excuses_of(host("logging").shapes.at(0)), ElementsAre(Log));
+  EXPECT_THAT(excuses_of(host("polling").shapes.at(0)), ElementsAre(Elsewhere));
   EXPECT_EQ(host("patient").shapes.at(0).clock.synchronized, 1);
 }
 
 TEST(Recording, TellsPythonsOwnClockReadsFromTheScripts) {
-  EXPECT_EQ(python_clock("hasty").stopped_early, 1);
-  const ClockEvidence quiet = python_clock("quiet");
-  EXPECT_EQ(quiet.stopped_early + quiet.overlapped, 0);
+  using enum EarlyStop::Excuse;
+  const auto shapes = quietly({"/usr/bin/python3", TOOFAST_SOURCE_DIR "/tests/spy/host.py"}).shapes;
+  EXPECT_THAT(excuses_of(shapes.at(0)), IsEmpty());
+  EXPECT_THAT(excuses_of(shapes.at(1)), IsEmpty());
+  EXPECT_THAT(excuses_of(shapes.at(2)), ElementsAre(Log));
+  EXPECT_THAT(excuses_of(shapes.at(3)), ElementsAre(None));
+}
+
+TEST(Recording, EndsWhatTheProgramLeavesRunning) {
+  const Recording recording = quietly({"sh", "-c", "sleep 60 & echo $!; (sleep 0.1; echo late) &"});
+  EXPECT_EQ(recording.stragglers, 1);
+  EXPECT_THAT(recording.output, testing::EndsWith("\nlate\n"));
+  EXPECT_NE(kill(std::stoi(recording.output), 0), 0);
+}
+
+TEST(Recording, PassesOnThatNobodyReads) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  close(ends[0]);
+  const Recording recording = record_program({"head", "-c", "10M", "/dev/zero"}, ends[1]);
+  close(ends[1]);
+  EXPECT_TRUE(recording.signal == SIGPIPE || recording.exit_status != 0);
+}
+
+TEST(Recording, GivesTheProgramATerminalWhereWeHaveOne) {
+  const std::vector<std::string> command{"sh", "-c", "test -t 1 && echo terminal"};
+  std::array<int, 2> terminal{};
+  ASSERT_EQ(openpty(&terminal[0], &terminal[1], nullptr, nullptr, nullptr), 0);
+  EXPECT_EQ(record_program(command, terminal[1]).output, "terminal\n");
+  EXPECT_EQ(quietly(command).output, "");
+  for (const int end : terminal) close(end);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import time
 
 import numpy as np
 import pyopencl as cl  # type: ignore
@@ -17,6 +18,12 @@ kernel void scatter(global const int *index, global float *y) {
 kernel void shift(global const float *x, global float *y) {
   y[get_global_id(0)] = x[get_global_id(0) + 1];
 }
+kernel void difference(global const float *x, global const float4 *next, global float *y) {
+  y[get_global_id(0)] = next[get_global_id(0) / 4].x - x[get_global_id(0)];
+}
+kernel void optional(global float *y, global const float *x) {
+  y[get_global_id(0)] = x ? x[get_global_id(0)] : y[get_global_id(0) + 1];
+}
 kernel void first_of_group(global float *y) {
   if (get_local_id(0) == 1) y[0] = get_global_id(0);
 }
@@ -26,6 +33,7 @@ COUNT = 4096
 context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)
 program = cl.Program(context, SOURCE).build()
+scatter = program.scatter
 random = np.random.default_rng(1)
 x, y, index = (
     cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
@@ -47,10 +55,28 @@ match sys.argv[1]:
         axpy(COUNT, 64, x)
         axpy(COUNT // 4, 32, y)
         axpy(COUNT // 2, 64, x.get_sub_region(2 * COUNT, 2 * COUNT))
-        program.scatter(queue, (COUNT,), (64,), index, y)
+        scatter(queue, (COUNT,), (64,), index, y)
     case "overrun":
         part = x.get_sub_region(0, COUNT)
         program.shift(queue, (COUNT // 4,), None, part, y)
+    case "overlap-read" | "overlap-store":
+        low, high = (x.get_sub_region(start, 2 * COUNT) for start in (0, COUNT))
+        both = (low, high, y) if sys.argv[1] == "overlap-read" else (y, high, low)
+        program.difference(queue, (COUNT // 2,), (64,), *both)
+    case "tutorial":
+        scatter(queue, (COUNT,), (64,), index, y).wait()
+        gate = cl.UserEvent(context)
+        start = time.perf_counter()
+        scatter(queue, (COUNT,), (64,), index, y, wait_for=[gate])
+        stop = time.perf_counter()
+        gate.set_status(cl.command_execution_status.COMPLETE)
+        queue.finish()
+        print(f"{sys.argv.pop()}: {1e3 * (stop - start):.6f} ms")
+        print(f"the rest: {1e3 * (time.perf_counter() - stop):.6f} ms")
+    case "null":
+        program.optional(queue, (1,), (1,), y.get_sub_region(0, 4), None)
+    case "not-null":
+        program.optional(queue, (1,), (1,), y.get_sub_region(0, 4), x)
     case "guess":
         program.first_of_group(queue, (COUNT,), None, y)
     case "refused":

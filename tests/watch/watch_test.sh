@@ -12,6 +12,8 @@ host=("$python" "$(dirname "$(realpath "$0")")/host.py")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+export XDG_CACHE_HOME=$scratch/cache
+export POCL_CACHE_DIR=${POCL_CACHE_DIR:-${HOME:-$scratch}/.cache/pocl/kcache}
 
 # gives STATUS TEXT ARGUMENTS...
 gives() {
@@ -40,7 +42,20 @@ case $2 in
     ;;
   AccusesOnlyWhatRestsOnNoGuess)
     gives 1 out-of-bounds watch -- "${host[@]}" overrun
+    grep -qF "host.py:$(grep -n 'get_global_id(0) + 1' "${host[1]}" | cut -d: -f1):" log
     gives 3 'may rest on a guess' watch -- "${host[@]}" guess
+    ;;
+  TracesANullPointer)
+    gives 1 out-of-bounds watch -- "${host[@]}" null
+    gives 0 PLAUSIBLE watch -- "${host[@]}" not-null
+    ;;
+  TracesSubBuffersThatOverlap)
+    gives 0 'count twice' watch -- "${host[@]}" overlap-read
+    gives 3 "the other's stores" watch -- "${host[@]}" overlap-store
+    ;;
+  TakesTheProgramsWordForASpan)
+    gives 1 'prints that span in: kernel:' watch -- "${host[@]}" tutorial kernel
+    gives 0 PLAUSIBLE watch -- "${host[@]}" tutorial enqueue
     ;;
   TellsAFailedLaunchFromATunersProbe)
     gives 1 CL_INVALID_WORK_GROUP_SIZE watch -- "${host[@]}" refused
@@ -51,7 +66,8 @@ case $2 in
     gives 2 "did you mean 'scatter'" watch --kernel scater --bytes 1MB -- "${host[@]}" sound
     ;;
   SaysWhatItCouldNotSee)
-    gives 3 'not seen to launch' watch -- true
+    gives 3 "'toofast check FILE.cu'" watch -- true
+    gives 2 'is no program' watch -- sum.cu
     gives 2 scatter watch -- "${host[@]}" sound 5
     gives 2 scatter watch --kernel scatter -- "${host[@]}" sound 5
     if grep axpy log; then exit 1; fi

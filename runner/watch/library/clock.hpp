@@ -11,5 +11,9 @@ int64_t now();
 /// Returns the launch's number.
 uint64_t note_launch(uint64_t shape, int64_t enqueued);
 void note_wait();
+/// The program polls an event, or has asked to be called back.
+void note_following();
+/// The program writes something, so the last clock read may be the stamp of a log.
+void note_output();
 
 }  // namespace toofast::spy

@@ -107,6 +107,21 @@ EXPORTED cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
   return waited(REAL(clWaitForEvents)(count, events));
 }
 
+EXPORTED cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t room, void* value,
+                               size_t* needed) {
+  const InsideCall inside;
+  if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) note_following();
+  return REAL(clGetEventInfo)(event, name, room, value, needed);
+}
+
+EXPORTED cl_int clSetEventCallback(cl_event event, cl_int status,
+                                   void(CL_CALLBACK* callback)(cl_event, cl_int, void*),
+                                   void* data) {
+  const InsideCall inside;
+  note_following();
+  return REAL(clSetEventCallback)(event, status, callback, data);
+}
+
 EXPORTED cl_int clReleaseCommandQueue(cl_command_queue queue) {
   const InsideCall inside;
   collect();

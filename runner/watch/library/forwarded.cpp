@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "runner/watch/library/loader.hpp"
+#include "runner/watch/library/events.hpp"
 
 namespace toofast::spy {
 
@@ -11,13 +11,17 @@ using Word = uintptr_t;
 using AnyCall = Word (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
 // clang-format off
-#define FORWARD(name)                                                                             \
+#define FORWARD_AND(name, afterwards)                                                             \
   EXPORTED std::remove_pointer_t<AnyCall> forward_##name __asm__(#name);                          \
   Word forward_##name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i,     \
                       Word j, Word k, Word l) {                                                   \
     const InsideCall inside;                                                                      \
-    return ORIGINAL(opencl_function, AnyCall, name)(a, b, c, d, e, f, g, h, i, j, k, l);          \
+    const Word result = ORIGINAL(opencl_function, AnyCall, name)(a, b, c, d, e, f, g, h, i, j, k, l); \
+    afterwards;                                                                                   \
+    return result;                                                                                \
   }
+#define FORWARD(name) FORWARD_AND(name, )
+#define FORWARD_BLOCKING(name, flag) FORWARD_AND(name, if (static_cast<cl_bool>(flag)) after_wait())
 
 FORWARD(clGetPlatformIDs)
 FORWARD(clGetPlatformInfo)
@@ -32,11 +36,9 @@ FORWARD(clReleaseProgram)
 FORWARD(clReleaseKernel)
 FORWARD(clGetKernelWorkGroupInfo)
 FORWARD(clFlush)
-FORWARD(clGetEventInfo)
 FORWARD(clReleaseEvent)
 FORWARD(clCreateUserEvent)
 FORWARD(clSetUserEventStatus)
-FORWARD(clSetEventCallback)
 FORWARD(clCreateImage)
 FORWARD(clSVMAlloc)
 FORWARD(clSVMFree)
@@ -48,16 +50,16 @@ FORWARD(clEnqueueWaitForEvents)
 FORWARD(clEnqueueUnmapMemObject)
 FORWARD(clEnqueueMigrateMemObjects)
 FORWARD(clEnqueueNativeKernel)
-FORWARD(clEnqueueReadImage)
-FORWARD(clEnqueueWriteImage)
+FORWARD_BLOCKING(clEnqueueReadImage, c)
+FORWARD_BLOCKING(clEnqueueWriteImage, c)
 FORWARD(clEnqueueCopyImage)
 FORWARD(clEnqueueFillImage)
-FORWARD(clEnqueueMapImage)
+FORWARD_BLOCKING(clEnqueueMapImage, c)
 FORWARD(clEnqueueCopyBufferToImage)
 FORWARD(clEnqueueSVMFree)
-FORWARD(clEnqueueSVMMap)
+FORWARD_BLOCKING(clEnqueueSVMMap, b)
 FORWARD(clEnqueueSVMUnmap)
-FORWARD(clEnqueueSVMMemcpy)
+FORWARD_BLOCKING(clEnqueueSVMMemcpy, b)
 FORWARD(clEnqueueSVMMemFill)
 FORWARD(clEnqueueSVMMigrateMem)
 FORWARD(clEnqueueAcquireGLObjects)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/source.hpp"
+
+namespace toofast {
+
+/// Finds a lasting place for a text that the program gave the driver, for reports to point to.
+class Origins {
+ public:
+  /// Looks at the files that `command` names, and at sources near them and the working directory.
+  explicit Origins(std::span<const std::string> command);
+
+  /// Where the text begins in the user's own file; failing that, in a copy in our cache.
+  std::optional<Location> of(std::string_view text) const;
+
+ private:
+  struct File {
+    std::filesystem::path path;
+    std::string text;
+  };
+  std::vector<File> files_;
+};
+
+}  // namespace toofast
