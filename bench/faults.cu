@@ -1,6 +1,5 @@
 // Planted faults, for bench/sanitizer. `KERNEL<true>` has the fault, and `KERNEL<false>` is its
-// innocent twin. Every launch has n threads in blocks of kBlock, n floats in each buffer, and
-// kBlock floats of dynamic shared memory.
+// innocent twin. Every launch has n threads in blocks of kBlock, and n floats in each buffer.
 
 #include <cstdio>
 #include <cstdlib>
@@ -249,21 +248,24 @@ __global__ void matrix_product(const float* in, float* out, int n) {
 struct Named {
   const char* name;
   void (*kernel)(const float*, float*, int);
+  size_t dynamic_bytes;
 };
 
 // clang-format off
-#define TWINS(kernel) {#kernel "<true>", kernel<true>}, {#kernel "<false>", kernel<false>}
+#define TWINS_WITH(kernel, dynamic_bytes) \
+  {#kernel "<true>", kernel<true>, dynamic_bytes}, {#kernel "<false>", kernel<false>, dynamic_bytes}
+#define TWINS(kernel) TWINS_WITH(kernel, 0)
 
 const Named kKernels[] = {
     TWINS(read_past_end), TWINS(write_past_end), TWINS(read_before_start),
     TWINS(write_before_start), TWINS(read_far), TWINS(write_far), TWINS(misaligned_vector),
-    TWINS(static_shared_overrun), TWINS(dynamic_shared_overrun),
+    TWINS(static_shared_overrun), TWINS_WITH(dynamic_shared_overrun, kBlock * sizeof(float)),
     TWINS(unwritten_shared), TWINS(unwritten_global),
     TWINS(read_after_write), TWINS(write_after_read), TWINS(write_after_write),
     TWINS(tree_reduction), TWINS(warp_reduction),
     TWINS(barrier_in_branch), TWINS(barrier_skipped), TWINS(wrong_warp_mask),
     TWINS(global_within_block), TWINS(global_between_blocks), TWINS(global_lost_update),
-    {"matrix_product", matrix_product}};
+    {"matrix_product", matrix_product, 0}};
 // clang-format on
 
 void require(cudaError_t status) {
@@ -281,7 +283,7 @@ void launch(const Named& named, int n) {
   require(cudaMalloc(&out, bytes));
   require(cudaMemcpy(in, values, bytes, cudaMemcpyHostToDevice));
   std::free(values);
-  named.kernel<<<n / kBlock, kBlock, kBlock * sizeof(float)>>>(in, out, n);
+  named.kernel<<<n / kBlock, kBlock, named.dynamic_bytes>>>(in, out, n);
   require(cudaGetLastError());
   require(cudaDeviceSynchronize());
 }

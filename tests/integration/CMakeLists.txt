@@ -9,3 +9,7 @@ endfunction()
 
 toofast_installation_test(Gate.JudgesChangesToARepository gate_test.sh)
 toofast_installation_test(Installation.ServesCMakeManAndTheShells package_test.sh)
+
+add_test(NAME Faults.AreFoundAndTheirTwinsPass COMMAND ${PROJECT_SOURCE_DIR}/bench/sanitizer test)
+set_tests_properties(Faults.AreFoundAndTheirTwinsPass PROPERTIES
+                     ENVIRONMENT TOOFAST=$<TARGET_FILE:toofast>)
