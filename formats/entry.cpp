@@ -32,10 +32,10 @@ std::optional<Location> line_to_blame(const Result& result) {
   return result.where;
 }
 
-Status status_of(const Result& result) {
-  if (result.error) return Status::Broken;
-  if (result.verdict == Verdict::Plausible) return Status::Passed;
-  return result.verdict == Verdict::Unknown ? Status::Undecided : Status::Failed;
+EntryStatus status_of(const Result& result) {
+  if (result.error) return EntryStatus::Broken;
+  if (result.verdict == Verdict::Plausible) return EntryStatus::Passed;
+  return result.verdict == Verdict::Unknown ? EntryStatus::Undecided : EntryStatus::Failed;
 }
 
 std::string summary_of(const Result& result) {
@@ -68,7 +68,7 @@ Entry entry_of(const RowLeftOut& row, const std::optional<ImportOrigin>& origin)
   std::optional<Location> where;
   if (origin && row.line) where = Location{origin->file, *row.line};
   return {.name = row.name,
-          .status = Status::NotJudged,
+          .status = EntryStatus::NotJudged,
           .summary = "not judged: " + row.reason,
           .where = where,
           .row = {"NOT JUDGED", row.name, "", "", "", "", "", line_of(where), row.reason}};
@@ -89,11 +89,11 @@ std::string before_and_after(const Change& change, auto field, auto format) {
 
 Entry entry_of(const Change& change) {
   const std::optional<std::string> error = change.after ? change.after->error : std::nullopt;
-  Entry entry{change.name,     change.fails ? Status::Failed : Status::Passed,
+  Entry entry{change.name,     change.fails ? EntryStatus::Failed : EntryStatus::Passed,
               change.summary,  change.where,
               change.findings, change.skipped};
   if (error && change.fails) {
-    entry.status = Status::Broken;
+    entry.status = EntryStatus::Broken;
     entry.summary = *error;
   }
   entry.row = {change.fails ? "FAIL" : "pass",
@@ -126,7 +126,7 @@ bool decides(const Finding& finding) {
 
 std::string tally_of(std::span<const Result> results) {
   std::vector<std::string> parts;
-  const auto broken = std::ranges::count(results, Status::Broken, status_of);
+  const auto broken = std::ranges::count(results, EntryStatus::Broken, status_of);
   if (broken > 0) parts.push_back(fmt::format("{} broken", broken));
   const auto verdicts = spellings(Verdict{});
   for (size_t i = 0; i < verdicts.size(); i++) {
@@ -164,7 +164,7 @@ Digest digest_of(const Changes& changes) {
 
 std::string details_of(const Entry& entry) {
   Pen pen(false);
-  if (entry.status == Status::Broken) write_error(entry.summary, pen);
+  if (entry.status == EntryStatus::Broken) write_error(entry.summary, pen);
   for (const Finding& finding : entry.findings) {
     if (!pen.text().empty()) pen.end_line();
     write_diagnostic(finding, pen);

@@ -14,13 +14,13 @@
 namespace toofast {
 
 /// From the most urgent to the least.
-enum class Status : uint8_t { Broken, Failed, Undecided, Passed, NotJudged };
+enum class EntryStatus : uint8_t { Broken, Failed, Undecided, Passed, NotJudged };
 
 /// One benchmark, or a row of an imported file that has no result. It points into the result or the
 /// change that it is made of.
 struct Entry {
   std::string name;
-  Status status = Status::Passed;
+  EntryStatus status = EntryStatus::Passed;
   std::string summary;  ///< one line; for a broken benchmark, the whole error
   std::optional<Location> where;
   std::span<const Finding> findings;

@@ -27,14 +27,14 @@ void add_attribute(pugi::xml_node node, const char* name, std::string_view text)
 }
 
 void add_totals(pugi::xml_node node, const Digest& digest) {
-  const auto count = [&](Status status) {
+  const auto count = [&](EntryStatus status) {
     return std::ranges::count(digest.entries, status, &Entry::status);
   };
   add_attribute(node, "name", digest.suite);
   node.append_attribute("tests") = digest.entries.size();
-  node.append_attribute("failures") = count(Status::Failed);
-  node.append_attribute("errors") = count(Status::Broken);
-  node.append_attribute("skipped") = count(Status::Undecided) + count(Status::NotJudged);
+  node.append_attribute("failures") = count(EntryStatus::Failed);
+  node.append_attribute("errors") = count(EntryStatus::Broken);
+  node.append_attribute("skipped") = count(EntryStatus::Undecided) + count(EntryStatus::NotJudged);
 }
 
 void add_test_case(pugi::xml_node suite, const Digest& digest, const Entry& entry) {
@@ -44,9 +44,9 @@ void add_test_case(pugi::xml_node suite, const Digest& digest, const Entry& entr
   add_attribute(test, "classname", digest.suite);
   if (entry.where) add_attribute(test, "file", relative_path(entry.where->file));
   const std::string details = details_of(entry);
-  if (entry.status == Status::Passed && details.empty()) return;
+  if (entry.status == EntryStatus::Passed && details.empty()) return;
   const pugi::xml_node outcome = test.append_child(kElements.at(static_cast<size_t>(entry.status)));
-  if (entry.status != Status::Passed) add_attribute(outcome, "message", entry.summary);
+  if (entry.status != EntryStatus::Passed) add_attribute(outcome, "message", entry.summary);
   outcome.text() = xml_text(details.empty() ? entry.summary : details).c_str();
 }
 

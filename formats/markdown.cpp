@@ -71,7 +71,7 @@ std::string markdown_details(const std::vector<Entry>& entries) {
     const std::string details = shortened(valid_utf8(details_of(entry)), kLongestDetail);
     if (details.empty()) continue;
     const std::string section =
-        entry.status == Status::Passed
+        entry.status == EntryStatus::Passed
             ? fmt::format("\n<details><summary>\n\nRemarks on {}\n\n</summary>\n\n{}\n</details>\n",
                           markdown_text(entry.name), fenced(details))
             : fmt::format("\n#### {}\n\n{}", markdown_text(entry.name), fenced(details));
@@ -88,7 +88,7 @@ std::string markdown_details(const std::vector<Entry>& entries) {
 }  // namespace
 
 std::string markdown_report(const Digest& digest) {
-  std::multimap<std::pair<Status, bool>, Entry> by_urgency;
+  std::multimap<std::pair<EntryStatus, bool>, Entry> by_urgency;
   for (const Entry& entry : digest.entries) {
     by_urgency.emplace(std::pair(entry.status, entry.summary.empty()), entry);
   }

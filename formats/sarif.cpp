@@ -106,10 +106,10 @@ Sarif sarif_result(const Entry& entry, const Finding& finding, Sarif& rules) {
 }
 
 /// Null for an entry whose findings say it all.
-const char* notification_level(Status status) {
-  if (status == Status::Broken) return "error";
-  if (status == Status::Undecided) return "warning";
-  return status == Status::NotJudged ? "note" : nullptr;
+const char* notification_level(EntryStatus status) {
+  if (status == EntryStatus::Broken) return "error";
+  if (status == EntryStatus::Undecided) return "warning";
+  return status == EntryStatus::NotJudged ? "note" : nullptr;
 }
 
 Sarif sarif_invocation(const Digest& digest) {
@@ -121,7 +121,7 @@ Sarif sarif_invocation(const Digest& digest) {
                              {"message", sarif_message(entry.name + ": " + entry.summary)},
                              {"locations", sarif_locations(entry, entry.where)}});
   }
-  const bool all_ran = std::ranges::count(digest.entries, Status::Broken, &Entry::status) == 0;
+  const bool all_ran = std::ranges::count(digest.entries, EntryStatus::Broken, &Entry::status) == 0;
   return {{"executionSuccessful", all_ran}, {"toolExecutionNotifications", notifications}};
 }
 
@@ -134,7 +134,7 @@ std::string sarif_report(const Digest& digest) {
     for (const Finding& finding : entry.findings) {
       results.push_back(sarif_result(entry, finding, rules));
     }
-    if (entry.status == Status::Failed && std::ranges::none_of(entry.findings, decides)) {
+    if (entry.status == EntryStatus::Failed && std::ranges::none_of(entry.findings, decides)) {
       results.push_back(
           sarif_result(entry, {"failed-gate", Severity::Error, entry.summary}, rules));
     }

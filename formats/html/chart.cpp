@@ -77,7 +77,7 @@ class Ruler {
 std::vector<double> values_along(const Chart& chart, double Point::* coordinate,
                                  const std::vector<Guide>& guides) {
   std::vector<double> values;
-  for (const Series& series : chart.series) {
+  for (const ChartSeries& series : chart.series) {
     for (const Point& point : series.points) values.push_back(point.*coordinate);
   }
   for (const Guide& guide : guides) values.push_back(guide.value);
@@ -120,21 +120,21 @@ Markup draw_guides(const Chart& chart, const Ruler& x, const Ruler& y) {
   return guides;
 }
 
-std::string classes_of(const Series& series) {
-  if (series.style == Series::Style::Roof) return "roof";
+std::string classes_of(const ChartSeries& series) {
+  if (series.style == ChartSeries::Style::Roof) return "roof";
   return fmt::format("s{}{}", series.colour % kSeriesColours,
-                     series.style == Series::Style::Dashed ? " dashed" : "");
+                     series.style == ChartSeries::Style::Dashed ? " dashed" : "");
 }
 
-Markup draw_series(const Chart& chart, const Series& series, const Ruler& x, const Ruler& y) {
+Markup draw_series(const Chart& chart, const ChartSeries& series, const Ruler& x, const Ruler& y) {
   // A ring still shows around a dot at the same place.
   const int radius =
-      (series.points.size() == 1 ? 4 : 2) + (series.style == Series::Style::Dashed ? 2 : 0);
+      (series.points.size() == 1 ? 4 : 2) + (series.style == ChartSeries::Style::Dashed ? 2 : 0);
   Markup corners;
   Markup dots;
   for (const Point& point : series.points) {
     corners += html("{:.1f},{:.1f} ", x.place(point.x), y.place(point.y));
-    if (series.style == Series::Style::Roof) continue;
+    if (series.style == ChartSeries::Style::Roof) continue;
     dots += html("<circle cx='{:.1f}' cy='{:.1f}' r='{}'><title>{}: {} at {}</title></circle>",
                  x.place(point.x), y.place(point.y), radius, series.name, chart.y.format(point.y),
                  chart.x.format(point.x));
@@ -146,12 +146,12 @@ Markup draw_series(const Chart& chart, const Series& series, const Ruler& x, con
 }  // namespace
 
 Markup draw_chart(Chart chart) {
-  for (Series& series : chart.series) {
+  for (ChartSeries& series : chart.series) {
     std::erase_if(series.points, [&](const Point& point) {
       return !can_show(chart.x, point.x) || !can_show(chart.y, point.y);
     });
   }
-  std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });
+  std::erase_if(chart.series, [](const ChartSeries& series) { return series.points.empty(); });
   std::erase_if(chart.x_guides, [&](const Guide& at) { return !can_show(chart.x, at.value); });
   std::erase_if(chart.y_guides, [&](const Guide& at) { return !can_show(chart.y, at.value); });
   if (chart.series.empty()) return {};
@@ -160,7 +160,7 @@ Markup draw_chart(Chart chart) {
   const Ruler y(chart.y, values_along(chart, &Point::y, chart.y_guides), kPlotBottom, kPlotTop);
   Markup curves;
   Markup legend;
-  for (const Series& series : chart.series) {
+  for (const ChartSeries& series : chart.series) {
     curves = draw_series(chart, series, x, y) += curves;  // the first on top
     legend += html("<span class='key {}'>{}</span> ", classes_of(series), series.name);
   }

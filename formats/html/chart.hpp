@@ -23,7 +23,7 @@ struct Point {
   double y = 0;
 };
 
-struct Series {
+struct ChartSeries {
   enum class Style : uint8_t { Solid, Dashed, Roof };
   std::string name;
   std::vector<Point> points;
@@ -40,7 +40,7 @@ struct Guide {
 struct Chart {
   Axis x;
   Axis y;
-  std::vector<Series> series;
+  std::vector<ChartSeries> series;
   std::vector<Guide> x_guides;
   std::vector<Guide> y_guides;
   std::string caption;

@@ -131,11 +131,11 @@ Course course_of(std::span<const Result> sweep) {
 
 /// A dashed curve takes the colours of the solid one before it, where there are several strands.
 void add_curves(const Course& course, const std::string& name, const Figure& figure, Chart& chart,
-                Series::Style style = Series::Style::Solid) {
+                ChartSeries::Style style = ChartSeries::Style::Solid) {
   const size_t strands = course.strands.size();
-  const bool shares_colour = style == Series::Style::Dashed && strands > 1;
+  const bool shares_colour = style == ChartSeries::Style::Dashed && strands > 1;
   for (const Strand& strand : course.strands) {
-    Series series{
+    ChartSeries series{
         name + strand.name, {}, chart.series.size() - (shares_colour ? strands : 0), style};
     for (const auto& [x, result] : strand.stops) {
       if (const std::optional<double> y = figure(*result)) series.points.push_back({x, *y});
@@ -153,7 +153,7 @@ Markup rate_chart(const Course& course, const char* unit, const Figure& actual,
   add_curves(course, "actual", actual, chart);
   add_curves(
       course, "claimed", [&](const Result& result) { return result.claim.*claimed; }, chart,
-      Series::Style::Dashed);
+      ChartSeries::Style::Dashed);
   if (limit) {
     const char* kind = limit->origin == Origin::Measured ? "measured peak " : "peak ";
     chart.y_guides = {{limit->value, kind + format(limit->value)}};
@@ -171,7 +171,7 @@ Markup time_chart(const Course& course, std::span<const Result> sweep) {
   Chart chart = course.blank;
   chart.y = {"time", Axis::Scale::Decimal, format_seconds};
   add_curves(course, "kernel", [](const Result& result) { return result.claim.seconds; }, chart);
-  add_curves(course, "with transfers", time_with_transfers, chart, Series::Style::Dashed);
+  add_curves(course, "with transfers", time_with_transfers, chart, ChartSeries::Style::Dashed);
   for (const std::string& name : baseline_names(sweep)) {
     const auto seconds = [&](const Result& result) {
       const Baseline baseline = baseline_named(result, name);
@@ -191,7 +191,7 @@ Markup traffic_chart(const Course& course) {
   Chart chart = course.blank;
   chart.y = {"bytes", Axis::Scale::Decimal, format_bytes};
   add_curves(course, "distinct", count(&Traffic::distinct), chart);
-  add_curves(course, "requested", count(&Traffic::requested), chart, Series::Style::Dashed);
+  add_curves(course, "requested", count(&Traffic::requested), chart, ChartSeries::Style::Dashed);
   return draw_chart(chart);
 }
 

@@ -142,8 +142,8 @@ std::string html_changes(const Changes& changes, bool /*colour*/) {
   Markup articles;
   for (const Entry& entry : digest.entries) {
     rows.push_back(entry.row);
-    const bool passes = entry.status == Status::Passed;
-    Markup body = entry.status == Status::Broken ? preformatted(entry.summary) : Markup{};
+    const bool passes = entry.status == EntryStatus::Passed;
+    Markup body = entry.status == EntryStatus::Broken ? preformatted(entry.summary) : Markup{};
     body += html_findings(entry.findings);
     for (const Skipped& skipped : entry.skipped) {
       body += html("<p class='aside'>not gated: {}: {}</p>\n", skipped.check, skipped.reason);

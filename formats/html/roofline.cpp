@@ -22,10 +22,11 @@ std::optional<Point> claimed_point(const Result& result) {
   return Point{*flops / *bytes, *flops};
 }
 
-Series roof_over(const Result& result, double lowest, double highest) {
+ChartSeries roof_over(const Result& result, double lowest, double highest) {
   const double bandwidth = result.limits.bytes_per_second->value;
   const std::optional<double> ridge = ridge_point(result);
-  Series roof{.name = "roof: " + format_bandwidth(bandwidth), .style = Series::Style::Roof};
+  ChartSeries roof{.name = "roof: " + format_bandwidth(bandwidth),
+                   .style = ChartSeries::Style::Roof};
   const double left = std::min(lowest, ridge.value_or(lowest)) / kRoofOverhang;
   const double right = std::max(highest, ridge.value_or(highest)) * kRoofOverhang;
   const double top = ridge.value_or(right) * bandwidth;
@@ -46,7 +47,7 @@ Markup html_roofline(const Result& result) {
   const std::optional<Point> claimed = claimed_point(result);
   const double other = claimed ? claimed->x : intensity;
   chart.series = {roof_over(result, std::min(intensity, other), std::max(intensity, other))};
-  if (claimed) chart.series.push_back({"claimed", {*claimed}, 1, Series::Style::Dashed});
+  if (claimed) chart.series.push_back({"claimed", {*claimed}, 1, ChartSeries::Style::Dashed});
   if (const auto rate = actual_flop_rate(result)) {
     chart.series.push_back({"actual", {{intensity, *rate}}});
   } else {
