@@ -77,14 +77,17 @@ void clamp_shift(llvm::Instruction& shift) {
                                            llvm::Constant::getNullValue(shift.getType())));
 }
 
-/// An NVIDIA GPU gives the nearest integer of the type, and converts narrow types as `int`.
+/// An NVIDIA GPU converts to the nearest integer of 32 or 64 bits, and cuts that to a narrower
+/// type.
 void saturate_conversion(llvm::Instruction& conversion) {
-  if (conversion.getType()->getScalarSizeInBits() < 32) return;
+  llvm::Type* type = conversion.getType();
   const auto id = llvm::isa<llvm::FPToSIInst>(conversion) ? llvm::Intrinsic::fptosi_sat
                                                           : llvm::Intrinsic::fptoui_sat;
-  conversion.replaceAllUsesWith(
-      llvm::IRBuilder<>(&conversion)
-          .CreateIntrinsic(conversion.getType(), id, {conversion.getOperand(0)}));
+  llvm::IRBuilder<> builder(&conversion);
+  llvm::Value* wide =
+      builder.CreateIntrinsic(type->getWithNewBitWidth(std::max(type->getScalarSizeInBits(), 32U)),
+                              id, {conversion.getOperand(0)});
+  conversion.replaceAllUsesWith(builder.CreateTrunc(wide, type));
   conversion.eraseFromParent();
 }
 

@@ -20,6 +20,7 @@ __global__ void math(const float* zero) {
   assert(__fadd_ru(one, tiny) > 1 && __fadd_rz(one, tiny) == 1 && __fsub_rd(one, tiny) < 1);
   assert(__ddiv_rd(one, 3) < __ddiv_ru(one, 3) && __int2float_rz(16777219 * int(one)) == 16777218);
   assert(__float2int_rn(2.5f * one) == 2 && unsigned(-one) == 0 && int(1e20f * one) == INT_MAX);
+  assert((unsigned char)(-one) == 0 && (unsigned char)(257 * one) == 1);
   assert(near(erfinvf(0.5f * one), 0.4769362762) && near(normcdfinv(0.025 * one), -1.959963985));
   assert(near(pow(2, one * 3), 8) && near(norm3df(one, 2, 2), 3) && near(acosf(-one), CUDART_PI_F));
   assert(cuCabsf(cuCdivf(make_cuComplex(6, 8), make_cuComplex(0, 2 * one))) == 5);
