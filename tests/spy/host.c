@@ -156,6 +156,10 @@ static void ask(cl_event event) {
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
 }
 
+static void complain(void) {
+  if (dlopen("libabsent.so", RTLD_NOW) == NULL) printf("%d %s\n", 1, dlerror());
+}
+
 static void hasty(void) { read_around_launch(glance); }
 
 static void logging(void) { read_around_launch(stamp); }
@@ -195,7 +199,7 @@ int main(int count, char** words) {
                {"aliased", aliased}, {"held-back", held_back}, {"cached", cached},
                {"linked", linked},   {"curious", curious},     {"hasty", hasty},
                {"patient", patient}, {"cost", cost},           {"logging", logging},
-               {"polling", polling}};
+               {"polling", polling}, {"complain", complain}};
   for (size_t i = 0; count == 2 && i < sizeof modes / sizeof *modes; ++i) {
     if (strcmp(words[1], modes[i].name) != 0) continue;
     set_up();

@@ -95,6 +95,10 @@ TEST(Recording, ASubBufferSharesItsParent) {
 
 TEST(Recording, ProfilingStaysHidden) { EXPECT_EQ(host("curious").output, "-7 0\n"); }
 
+TEST(Recording, LeavesTheLinkersErrorToTheProgram) {
+  EXPECT_THAT(host("complain").output, StartsWith("1 libabsent.so: cannot open"));
+}
+
 TEST(Recording, TellsAStopwatchFromOtherReads) {
   using enum EarlyStop::Excuse;
   EXPECT_THAT(excuses_of(host("hasty").shapes.at(0)), ElementsAre(None));

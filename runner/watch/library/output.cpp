@@ -11,13 +11,20 @@
 namespace toofast::spy {
 
 using Writes = intptr_t (*)(intptr_t, intptr_t, intptr_t, intptr_t);
+using Prints = int (*)(FILE*, const char*, va_list);
+using PrintsChecked = int (*)(FILE*, int, const char*, va_list);
 
+// The originals are looked up as we are loaded. At the first call that would free the text of
+// `dlerror`, which may be just what is to be printed, and would be unsafe in a signal handler.
 // clang-format off
 #define WRITES(name)                                                                              \
+  [[gnu::constructor]] static void* original_##name() {                                           \
+    return ORIGINAL(libc_function, void*, name);                                                  \
+  }                                                                                               \
   EXPORTED std::remove_pointer_t<Writes> output_##name __asm__(#name);                            \
   intptr_t output_##name(intptr_t a, intptr_t b, intptr_t c, intptr_t d) {                        \
     note_output();                                                                                \
-    return ORIGINAL(libc_function, Writes, name)(a, b, c, d);                                     \
+    return reinterpret_cast<Writes>(original_##name())(a, b, c, d);                               \
   }
 
 #define FORMATS(name, parameters, target, ...)                                                    \
@@ -31,8 +38,8 @@ using Writes = intptr_t (*)(intptr_t, intptr_t, intptr_t, intptr_t);
     return result;                                                                                \
   }
 
-#define CHECKED_PRINT                                                                             \
-  ORIGINAL(libc_function, int (*)(FILE*, int, const char*, va_list), __vfprintf_chk)
+#define PRINT reinterpret_cast<Prints>(original_vfprintf())
+#define CHECKED_PRINT reinterpret_cast<PrintsChecked>(original___vfprintf_chk())
 
 WRITES(write)
 WRITES(writev)
@@ -42,8 +49,8 @@ WRITES(puts)
 WRITES(vprintf)
 WRITES(vfprintf)
 WRITES(__vfprintf_chk)
-FORMATS(printf, (const char* format, ...), LIBC(vfprintf), stdout)
-FORMATS(fprintf, (FILE* file, const char* format, ...), LIBC(vfprintf), file)
+FORMATS(printf, (const char* format, ...), PRINT, stdout)
+FORMATS(fprintf, (FILE* file, const char* format, ...), PRINT, file)
 FORMATS(__printf_chk, (int level, const char* format, ...), CHECKED_PRINT, stdout, level)
 FORMATS(__fprintf_chk, (FILE* file, int level, const char* format, ...), CHECKED_PRINT, file, level)
 // clang-format on
