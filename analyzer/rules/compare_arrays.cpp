@@ -86,6 +86,9 @@ void find_mismatches(const ComparisonRequest& request, const Tolerances& toleran
   const bool comparable_as_bytes = same_layout(actual.element, expected.element);
   MismatchTally wrong;
   MismatchTally unwritten;
+  // Without a trace or poison, a wrong value may equal the first contents by chance.
+  const bool may_be_chance = request.actual.stored == nullptr && !request.poisoned;
+  bool any_written = false;
   std::vector<MismatchTally::Entry> found;
   for (uint64_t first = 0; first < comparison.count; first += kBlock) {
     const uint64_t count = std::min(kBlock, comparison.count - first);
@@ -105,11 +108,13 @@ void find_mismatches(const ComparisonRequest& request, const Tolerances& toleran
     for (const MismatchTally::Entry& entry : found) {
       const bool missed = !comparison.is_input && request.subject.oracle != Oracle::Tracer &&
                           kernel_left_unwritten(request, entry.element, entry.field);
-      (missed ? unwritten : wrong).add(entry);
+      if (missed) unwritten.add(entry);
+      if (!missed || may_be_chance) wrong.add(entry);
+      any_written |= !missed;
     }
   }
-  comparison.wrong = wrong.describe(request, tolerances);
-  comparison.unwritten = unwritten.describe(request, tolerances);
+  if (any_written) comparison.wrong = wrong.describe(request, tolerances);
+  if (!any_written || !may_be_chance) comparison.unwritten = unwritten.describe(request, tolerances);
 }
 
 /// Whether `holds(element, field, value)` for every value of the right answer.

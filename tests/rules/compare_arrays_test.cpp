@@ -91,6 +91,15 @@ TEST(OutputRules, PoisonThatIsStillThereIsUnwrittenAndNotAlsoWrong) {
   EXPECT_THAT(findings_of({request}), ElementsAre("error unwritten-output:2"));
 }
 
+TEST(OutputRules, FirstContentsAmongWrongValuesAreChance) {
+  ComparisonRequest request = request_for(Floats{2, 3, 4, 5}, {1, 2, 3, 4});
+  request.initial = array_of(Floats{9, 3, 9, 9});
+  EXPECT_THAT(findings_of({request}), ElementsAre("error wrong-output:2"));
+  request = request_for(Floats{1, 3, 3, 4}, {1, 2, 3, 4});
+  request.initial = array_of(Floats{9, 3, 9, 9});
+  EXPECT_THAT(findings_of({request}), ElementsAre("error unwritten-output:2"));
+}
+
 TEST(OutputRules, AMismatchIsPinned) {
   ComparisonRequest request = request_for(Floats{1, 4, 6, 8}, {1, 2, 3, 4});
   request.atol = 0.5;
