@@ -27,7 +27,8 @@ Exit status:
 constexpr const char* kValuesHelp = R"(Values:
   Quantities take k to P and Ki to Pi: 16Mi, 32MiB, 224GB/s, 15.67us, 5.2TFLOP/s.
   NAME is a parameter's name, or its position from 0.
-  FILL is random (the default), zero, iota, permutation, a constant, or a range LO..HI.
+  FILL is random (the default), zero, iota, permutation, a constant, a range LO..HI,
+  or unwritten, which makes it a fault to read what no kernel has stored.
   --buffer NAME=FILE.npy takes the length and the contents from a NumPy file.
   A global or constant buffer without a COUNT is sized from the kernel's accesses.
   Sizes, counts, arguments and claims may be expressions: 2^20, 12*n, 'ceil(n/256)'.

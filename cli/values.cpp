@@ -184,9 +184,10 @@ bool names_a_file(std::string_view text) {
 }
 
 Fill parse_fill(const Type& element, std::string_view text) {
-  static const std::array<std::string, 4> names{"random", "zero", "iota", "permutation"};
+  static const std::array<std::string, 5> names{"random", "zero", "iota", "permutation",
+                                                "unwritten"};
   static constexpr std::array kKinds{Fill::Kind::Random, Fill::Kind::Constant, Fill::Kind::Iota,
-                                     Fill::Kind::Permutation};
+                                     Fill::Kind::Permutation, Fill::Kind::Poison};
   text = without_blanks(text);
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   for (size_t i = 0; i < names.size(); ++i) {
@@ -199,7 +200,7 @@ Fill parse_fill(const Type& element, std::string_view text) {
   if (!read_literal(text, scalar)) {
     throw InputError(
         "'{}' is not a fill; did you mean '{}'?\n"
-        "  a fill is random, zero, iota, permutation, a constant or a range LO..HI",
+        "  a fill is random, zero, iota, permutation, unwritten, a constant or a range LO..HI",
         text, nearest_name(text, names));
   }
   const long double constant = parse_scalar(text, scalar);

@@ -87,8 +87,12 @@ void barrier_divergence(const Evidence& evidence, Outcome& outcome) {
 void uninitialized_read(const Evidence& evidence, Outcome& outcome) {
   for (const Scene& scene : scenes_of(evidence, Fault::Kind::UninitializedRead)) {
     scene.report(Severity::Error, scene.element() + " is read before it is written", outcome).help =
-        fmt::format("{} starts undefined: write each element, then pass a {}",
-                    scene.words().local_memory, scene.words().barrier);
+        scene.fault.space != Space::Local
+            ? fmt::format(
+                  "`{}` starts unwritten: store to each element first, or give it another fill",
+                  scene.fault.array)
+            : fmt::format("{} starts undefined: write each element, then pass a {}",
+                          scene.words().local_memory, scene.words().barrier);
   }
 }
 

@@ -132,13 +132,15 @@ BoundLaunch bind_launch(const Launch& launch, const Kernel& description, const H
   return bound;
 }
 
-Scrutiny least_scrutiny(const Launch& launch, const KernelMap& map) {
+Scrutiny least_scrutiny(const Plan& plan, const Launch& launch, const KernelMap& map) {
   if (map.has(Stop::Kind::Spin) || stores_through_alias(launch, map)) return Scrutiny::Exact;
 
   Scrutiny least = Scrutiny::Parallel;
   for (const Route& route : map.routes) {
     const Access& access = map.accesses[route.access];
     const Space space = map.regions[route.region].space;
+    const std::optional<size_t> buffer = buffer_in(map.regions[route.region], launch);
+    if (buffer && starts_unwritten(plan.buffers[*buffer])) return Scrutiny::Exact;
     if (access.vector_bytes != 0 && space != Space::Private) return Scrutiny::Exact;
     if (access.atomic && !access.commutes && space == Space::Global) least = Scrutiny::Ordered;
   }

@@ -59,6 +59,6 @@ BoundLaunch bind_launch(const Launch& launch, const Kernel& description, const H
                         Copy copy, Scrutiny scrutiny, Sample sample, Memory& memory);
 
 /// The least scrutiny that can give a sound and repeatable answer for this launch of the raw copy.
-Scrutiny least_scrutiny(const Launch& launch, const KernelMap& map);
+Scrutiny least_scrutiny(const Plan& plan, const Launch& launch, const KernelMap& map);
 
 }  // namespace toofast

@@ -18,7 +18,8 @@ HostBuffer::HostBuffer(Buffer buffer, uint64_t seed, uint64_t largest_bytes)
       seed_(seed),
       capacity_(buffer_.count.value_or(largest_bytes / buffer_.element.size) *
                 buffer_.element.size),
-      pages_(std::make_shared<Pages>(capacity_, Pages::Use::Dense)) {}
+      pages_(std::make_shared<Pages>(capacity_, Pages::Use::Dense)),
+      written_(starts_unwritten(buffer_) ? Pages(capacity_) : Pages()) {}
 
 uint64_t HostBuffer::fill_to(uint64_t end) {
   if (filled() >= end) return filled();
@@ -63,6 +64,7 @@ Array HostBuffer::contents(uint64_t count) {
 
 void HostBuffer::reset() {
   filled_ = claimed_ = 0;
+  if (written_) written_ = Pages(capacity_);
   if (pages_.use_count() > 1) pages_ = std::make_shared<Pages>(capacity_, Pages::Use::Dense);
 }
 

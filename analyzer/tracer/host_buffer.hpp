@@ -12,6 +12,12 @@
 
 namespace toofast {
 
+/// Poison that the user chose says that nobody has written the buffer, so that to read it is a
+/// fault.
+inline bool starts_unwritten(const Buffer& buffer) {
+  return buffer.fill.kind == Fill::Kind::Poison && buffer.fill.given;
+}
+
 /// A buffer on the host, filled only as far as the accesses reach. That is how one pass both sizes
 /// a buffer and traces it.
 class HostBuffer {
@@ -21,6 +27,8 @@ class HostBuffer {
 
   const Buffer& description() const { return buffer_; }
   std::byte* data() const { return pages_->data(); }
+  /// For each byte, whether a kernel has stored to it. Null unless the buffer starts unwritten.
+  bool* written() const { return written_.data<bool>(); }
   uint64_t capacity() const { return capacity_; }
   uint64_t filled() const { return filled_.load(std::memory_order_acquire); }
 
@@ -38,6 +46,7 @@ class HostBuffer {
   uint64_t seed_;
   uint64_t capacity_;
   std::shared_ptr<const Pages> pages_;
+  Pages written_;
   std::atomic<uint64_t> filled_ = 0;
 
   std::mutex mutex_;

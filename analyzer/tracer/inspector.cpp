@@ -30,7 +30,7 @@ Inspector::Inspector(const BoundLaunch& launch)
   }
   for (size_t i = 0; i < map_.regions.size(); ++i) {
     const HostBuffer* buffer = launch.regions[i].buffer;
-    if (buffer != nullptr && map_.regions[i].stored) {
+    if (buffer != nullptr && (map_.regions[i].stored || buffer->written() != nullptr)) {
       shadows_.try_emplace(buffer, buffer->capacity(), shifts[buffer]);
     }
   }
@@ -107,6 +107,27 @@ void Inspector::record_race(Fault::Kind kind, uint32_t item, const Route& route,
   });
 }
 
+void Inspector::record_unwritten(uint32_t item, const Route& route, uint64_t offset) {
+  record(Fault::Kind::UninitializedRead, route.access, 0, route.region, [&] {
+    return memory_fault(Fault::Kind::UninitializedRead, item, route, static_cast<int64_t>(offset));
+  });
+}
+
+void Inspector::track_writes(uint32_t item, const Route& route, const HostBuffer& buffer,
+                             uint64_t offset) {
+  const Access& access = map_.accesses[route.access];
+  const std::span written(buffer.written() + offset, access.bytes);
+  const auto gap = std::ranges::find(written, false);
+  // A struct may be copied with its padding, and a vector of three with its fourth lane.
+  const Type& element = buffer.description().element;
+  const bool is_padding =
+      (element.is_struct || element.fields.size() == 3) && std::ranges::count(written, true) > 0;
+  if (access.uses_contents() && gap != written.end() && !is_padding) {
+    record_unwritten(item, route, offset + (gap - written.begin()));
+  }
+  if (access.stores) std::ranges::fill(written, true);
+}
+
 void Inspector::inspect(Actor actor, const Route& route, const Shadow& shadow, std::byte* base,
                         uint64_t offset) {
   const Access& access = map_.accesses[route.access];
@@ -127,12 +148,10 @@ void Inspector::inspect(Actor actor, const Route& route, const Shadow& shadow, s
     record_race(Fault::Kind::UnfencedRead, actor.item, route, *found.unfenced_read);
   if (found.same_vector)
     record_race(Fault::Kind::SharedVector, actor.item, route, *found.same_vector);
-  if (found.uninitialized) {
-    record(Fault::Kind::UninitializedRead, route.access, 0, route.region, [&] {
-      return memory_fault(Fault::Kind::UninitializedRead, actor.item, route,
-                          static_cast<int64_t>(offset));
-    });
-  }
+  if (found.uninitialized) record_unwritten(actor.item, route, offset);
+  const HostBuffer* buffer = launch_.regions[route.region].buffer;
+  if (buffer != nullptr && buffer->written() != nullptr)
+    track_writes(actor.item, route, *buffer, offset);
 }
 
 void Inspector::settle() {

@@ -18,7 +18,7 @@ class Inspector {
   explicit Inspector(const BoundLaunch& launch);
 
   RaceDetector& detector() { return detector_; }
-  /// Null for a buffer that nothing stores to.
+  /// Null for a buffer that nothing stores to and that does not start unwritten.
   const Shadow* shadow_of(const HostBuffer* buffer) const;
 
   /// Called before an access that is in bounds. `base` is the region's host address.
@@ -51,6 +51,8 @@ class Inspector {
   Witness at_access(uint32_t item, uint32_t access) const;
   Witness at_stop(uint32_t item, uint32_t stop) const;
   Fault memory_fault(Fault::Kind kind, uint32_t item, const Route& route, int64_t offset) const;
+  void record_unwritten(uint32_t item, const Route& route, uint64_t offset);
+  void track_writes(uint32_t item, const Route& route, const HostBuffer& buffer, uint64_t offset);
   void record_race(Fault::Kind kind, uint32_t item, const Route& route, const Conflict& conflict);
   template <typename Describe>
   void record(Fault::Kind kind, uint32_t place, uint32_t other_place, uint32_t region,

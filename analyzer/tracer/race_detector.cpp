@@ -222,8 +222,7 @@ Inspection RaceDetector::inspect(Actor actor, uint32_t access, Space space, cons
                     hand_overs_.need_fence && shadow.sync(first).is_signal == 0};
 
   // A struct may be copied with its padding, so a read is at fault only if all of it is unwritten.
-  Inspection found{.uninitialized = space == Space::Local && visit.access.loads &&
-                                    (!visit.access.overwrites || visit.access.value_used)};
+  Inspection found{.uninitialized = space == Space::Local && visit.access.uses_contents()};
   for (uint64_t granule = first; granule < first + (visit.access.bytes >> shift); ++granule) {
     const History& history = shadow.history(granule);
     found.uninitialized &= !visit.counts(history.write);

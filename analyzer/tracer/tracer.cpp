@@ -53,7 +53,7 @@ class PlanTracer {
     scrutiny_.resize(raw.size(), Scrutiny::Parallel);
     for (const Launch& launch : plan.launches) {
       Scrutiny& scrutiny = scrutiny_[launch.kernel];
-      scrutiny = std::max(scrutiny, least_scrutiny(launch, raw[launch.kernel].map));
+      scrutiny = std::max(scrutiny, least_scrutiny(plan, launch, raw[launch.kernel].map));
     }
     optimized_scrutiny_.resize(raw.size(), Scrutiny::Parallel);
   }

@@ -182,5 +182,41 @@ TEST(Hangs, AreProvedWithoutWaitingForTheTimeout) {
   EXPECT_THAT(with("while (out[get_global_id(0)] > 0) out[get_global_id(0)]--;"), IsEmpty());
 }
 
+const Fill kUnwritten{.kind = Fill::Kind::Poison, .given = true};
+
+TEST(UnwrittenBuffer, MayBeReadOnlyWhereItWasStoredTo) {
+  const auto faults_of = [](const std::string& body) {
+    return faults_in(trace_source(
+        "kernel void k(global float* data, global float* out) { int i = get_global_id(0);" + body +
+            "}",
+        {.fills = {{"data", kUnwritten}}}));
+  };
+  const auto found = testing::ElementsAre("uninitialized 1 data");
+  EXPECT_THAT(faults_of("out[i] = data[i];"), found);
+  EXPECT_THAT(faults_of("data[i] += 1;"), found);
+  EXPECT_THAT(faults_of("data[2 * i] = 1; out[i] = vload2(i, data).y;"), found);
+  EXPECT_THAT(faults_of("data[i] = 1; out[i] = data[i];"), testing::IsEmpty());
+}
+
+TEST(UnwrittenBuffer, KeepsTheStoresOfEarlierLaunches) {
+  Source source;
+  const Program program = compile_text(R"(kernel void k(global int* data, int from) {
+    int i = get_global_id(0);
+    data[i] = from < 0 ? 1 : data[i + from] + 1;
+  })",
+                                       source);
+  const auto faults_after = [&](uint64_t written) {
+    const Kernel kernel{source, program.kernels.back()};
+    Plan plan = plan_for(
+        kernel,
+        {.global = {written, 1, 1}, .values = {{"from", -1}}, .fills = {{"data", kUnwritten}}});
+    plan.launches.push_back(plan_for(kernel, {.values = {{"from", 0}}}).launches[0]);
+    const Program* programs[] = {&program};
+    return faults_in(*trace_plan(plan, programs));
+  };
+  EXPECT_THAT(faults_after(256), testing::IsEmpty());
+  EXPECT_THAT(faults_after(192), testing::ElementsAre("uninitialized 3 data"));
+}
+
 }  // namespace
 }  // namespace toofast

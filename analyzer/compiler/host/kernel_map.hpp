@@ -50,6 +50,9 @@ struct Access {
   uint32_t vector_bytes = 0;  ///< of the whole vector, where only some lanes are stored
   uint32_t first_route = 0;
   uint32_t route_count = 0;
+
+  /// Whether it matters what the memory held.
+  bool uses_contents() const { return loads && (!overwrites || value_used); }
 };
 
 /// An access, and one region that it may reach.
