@@ -116,10 +116,11 @@ void capture_shape(const Attempt& attempt, const Known<Replica>& replica, Inquir
   if (refusal) evidence.skipped.push_back({"capture", refusal->reason, true});
 }
 
-void find_limits(const Attempt& attempt, Evidence& evidence) {
+void find_limits(const Attempt& attempt, bool needs_ceiling, Evidence& evidence) {
   Workbench& workbench = attempt.workbench;
   attempt.status.enter(Stage::Measuring);
-  const bool measures = workbench.device() != nullptr && evidence.claim.bytes_per_second;
+  const bool measures =
+      workbench.device() != nullptr && (needs_ceiling || evidence.claim.bytes_per_second);
   if (measures) workbench.find_ceiling();
   evidence.limits = workbench.limits();
   const Known<Limit>& peak = evidence.limits.bytes_per_second;
@@ -145,7 +146,7 @@ Result judge_shape(const Attempt& attempt, Inquiry inquiry) {
   } else {
     evidence.trace = Missing{replica.reason()};
   }
-  find_limits(attempt, evidence);
+  find_limits(attempt, inquiry.needs_ceiling, evidence);
   if (evidence.limits.device.empty()) evidence.limits.device = inquiry.shape.device;
   if (evidence.trace) weigh_overlaps(*replica, evidence);
   if (evidence.trace) weigh_assumptions(attempt, *replica, evidence);

@@ -14,6 +14,7 @@ struct Inquiry {
   Evidence evidence;
   const Capture* capture = nullptr;
   bool out_of_time = false;
+  bool needs_ceiling = false;  ///< even without a claim, for the figures that the program printed
 };
 
 /// Compiles, captures, traces and judges, in a child. What cannot be traced is `unknown`.

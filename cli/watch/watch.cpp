@@ -16,6 +16,7 @@
 #include "cli/watch/inquiry.hpp"
 #include "cli/watch/roster.hpp"
 #include "cli/watch/sources.hpp"
+#include "formats/import/import.hpp"
 #include "formats/report.hpp"
 #include "model/quantity.hpp"
 
@@ -77,6 +78,17 @@ std::vector<size_t> order_of_work(const std::vector<Evidence>& evidence) {
   return order;
 }
 
+bool prints_bandwidths(const Recording& recording) {
+  try {
+    const std::optional<ImportedFile> file = import_results(recording.output, "");
+    return file && std::ranges::any_of(file->rows, [](const ImportedRow& row) {
+             return row.claim.bytes_per_second.has_value();
+           });
+  } catch (const InputError&) {
+    return false;  // the report says so, once it comes to the figures
+  }
+}
+
 std::vector<Result> judge_shapes(const Recording& recording, const WatchSettings& settings,
                                  const Capture* capture, double budget_seconds) {
   const Benchmark& benchmark = settings.benchmark;
@@ -86,6 +98,7 @@ std::vector<Result> judge_shapes(const Recording& recording, const WatchSettings
   const std::vector<size_t> order = order_of_work(evidence);
   const std::optional<double> timeout = read_positive(benchmark.timeout, parse_seconds);
   const uint64_t room = memory_at_hand() / kMemoryPerRecordedByte;
+  const bool needs_ceiling = prints_bandwidths(recording);
   const Budget budget(budget_seconds);
 
   const auto work = [&](Status& status, size_t first, std::optional<Death> death) {
@@ -99,8 +112,8 @@ std::vector<Result> judge_shapes(const Recording& recording, const WatchSettings
                                  settings.threads, room};
       const Attempt attempt{benchmark, tracing, std::exchange(death, std::nullopt), status,
                             workbenches.at(shape.device)};
-      const Result result =
-          judge_shape(attempt, {shape, sources[next], evidence[next], capture, budget.is_spent()});
+      const Result result = judge_shape(attempt, {shape, sources[next], evidence[next], capture,
+                                                  budget.is_spent(), needs_ceiling});
       status.hand_over(render_report({&result, 1}, Format::Json));
     }
   };
