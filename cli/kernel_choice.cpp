@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "model/nearest.hpp"
@@ -27,8 +28,9 @@ Candidates kernels_called(std::span<const Signature> kernels, const std::string&
   const auto closeness = [&](const Signature& kernel) {
     const std::string name = rooted(kernel.name);
     if (name == wanted) return 4;
-    if (bare(name) == wanted) return 3;
-    if (name.ends_with(wanted) || bare(name).ends_with(wanted)) return 2;
+    const std::array forms{name, name.substr(0, name.find('(')), bare(name)};
+    if (std::ranges::count(forms, wanted) > 0) return 3;
+    if (std::ranges::any_of(forms, [&](auto& form) { return form.ends_with(wanted); })) return 2;
     return !kernel.refusal.empty() && name.ends_with(bare(wanted)) ? 1 : 0;
   };
   const int best = closeness(std::ranges::max(kernels, {}, closeness));

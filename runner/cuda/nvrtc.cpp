@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "model/errors.hpp"
+#include "model/kernel_address.hpp"
 
 namespace toofast::cuda {
 namespace {
@@ -143,7 +144,6 @@ std::vector<std::string> options_for(const Nvrtc& nvrtc, const Order& order, con
   return options;
 }
 
-/// An overloaded kernel is named with its parameters: "scale(float *, int)".
 std::string address_expression(const std::string& name) {
   if (name.find("(lambda at ") != std::string::npos) {
     throw InputError(
@@ -151,13 +151,7 @@ std::string address_expression(const std::string& name) {
         "with a __device__ operator(), or use 'toofast check'",
         name);
   }
-  if (!name.ends_with(')')) return '&' + name;
-  size_t open = name.size() - 1;
-  for (int depth = 1; depth > 0 && open > 0;) {
-    --open;
-    depth += int{name[open] == ')'} - int{name[open] == '('};
-  }
-  return fmt::format("static_cast<void (*){}>(&{})", name.substr(open), name.substr(0, open));
+  return kernel_address(name);
 }
 
 void* create_program(const Nvrtc& nvrtc, const std::vector<DeviceSide::File>& files) {

@@ -50,7 +50,7 @@ TEST_F(CudaChoice, SaysWhatANameLacks) {
       kernel("never"),
       "toofast: error: kernel never of k.cu is a template <int N>; name it with its arguments, as "
       "'never<...>'\n");
-  EXPECT_THAT(kernel("never<float>"), testing::EndsWith("note: never is a template <int N>\n"));
+  EXPECT_THAT(kernel("never<float>"), testing::HasSubstr("note: never is a template <int N>\n"));
 }
 
 TEST_F(CudaChoice, RefusesALaunchThatWouldFail) {

@@ -62,6 +62,14 @@ TEST_F(CudaFile, GoesOnWithoutWhatOnlyTheHostNeeds) {
   EXPECT_THAT(program.kernels[0].missing_headers, ElementsAre("torch/extension.h", "logging.h"));
 }
 
+TEST_F(CudaFile, TellsOverloadedTemplatesApartByTheirParameters) {
+  EXPECT_THAT(usable_kernels(compile_file(R"(template <class T> __global__ void k(T*) {}
+    template <class T> __global__ void k(T*, int) {}
+    void launch(int* p) { k<<<1, 1>>>(p); k<<<1, 1>>>(p, 2); }
+    void fail() { nothing(); })")),
+              ElementsAre("k<int>(int *)", "k<int>(int *, int)"));
+}
+
 TEST_F(CudaFile, ShowsOnlyTheErrorsOfDeviceCode) {
   EXPECT_EQ(error_of("#include \"types.h\"\nint main() { return nothing; }\n"
                      "__global__ void k(gadget* p) {}"),

@@ -54,7 +54,9 @@ TEST_F(Nvrtc, HasWhatKernelsUseOfTheHostsLibraries) {
     #include <limits>
     #include <cuda_fp16.h>
     #include "scale.h"
+    #include <vector>
     using namespace std;
+    __host__ __device__ float scale(vector<float>& v) { return 1; }
     __global__ void k(float* p, half* h, uint n, int64_t m) {
       static_assert(is_same<int64_t, long>::value);
       constexpr float lowest = -INFINITY;

@@ -24,7 +24,22 @@ std::string with_template_heads(std::string diagnostics, const Survey& survey,
     });
     if (is_wanted) diagnostics += fmt::format("\nnote: {} is a {}", pattern.name, pattern.refusal);
   }
+  if (diagnostics.find("<overloaded function type>") != std::string::npos) {
+    diagnostics +=
+        "\nnote: give every template argument that has no default, and after them the parameters "
+        "of an overloaded kernel, as in 'scale<float>(float*, int)'";
+  }
   return diagnostics;
+}
+
+Known<Program> compile_excerpt(const std::string& file, const Survey& whole,
+                               const CudaOptions& options) {
+  std::vector<std::string> instances = whole.wanted;
+  llvm::append_range(instances, whole.launched);
+  Known<Program> program = survey_cuda(file, whole.excerpt, instances, options).program;
+  if (program || whole.launched.empty()) return program;
+  // The host may launch an instance whose arguments the device's side cannot name.
+  return survey_cuda(file, whole.excerpt, whole.wanted, options).program;
 }
 
 bool lists(const Program& program, const std::string& name) {
@@ -61,7 +76,7 @@ Known<Program> compile_cuda(const Source& source, const Dialect& dialect) {
 
   Known<Program> program = std::move(whole.program);
   if (!program || !whole.broken.empty() || whole.lacks_instance)
-    program = survey_cuda(file, whole.excerpt, whole.instances, options).program;
+    program = compile_excerpt(file, whole, options);
   if (!program)
     return Missing{with_likely_cause(with_template_heads(program.reason(), whole, source), whole)};
   for (Signature& kernel : program->kernels) kernel.missing_headers = whole.missing_headers;

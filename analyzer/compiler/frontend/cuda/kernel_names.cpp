@@ -25,7 +25,7 @@ bool has_local_argument(const clang::FunctionDecl& instance) {
 
 bool is_overloaded(const clang::FunctionDecl& kernel) {
   const auto namesakes = kernel.getDeclContext()->getRedeclContext()->lookup(kernel.getDeclName());
-  return !kernel.getPrimaryTemplate() && std::distance(namesakes.begin(), namesakes.end()) > 1;
+  return std::distance(namesakes.begin(), namesakes.end()) > 1;
 }
 
 std::string parameter_list(const clang::FunctionDecl& kernel) {
@@ -53,7 +53,8 @@ std::vector<std::string> instances_of(const clang::FunctionDecl& pattern) {
     const bool is_used = instance->isReferenced() || instance->getTemplateSpecializationKind() ==
                                                          clang::TSK_ExplicitInstantiationDefinition;
     if (is_used && !instance->isInvalidDecl() && !has_local_argument(*instance))
-      names.push_back(qualified_name(*instance));
+      names.push_back(qualified_name(*instance) +
+                      (is_overloaded(pattern) ? parameter_list(*instance) : ""));
   }
   return names;
 }

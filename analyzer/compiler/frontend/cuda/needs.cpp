@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclTemplate.h>
+#include <llvm/Support/Regex.h>
 
 namespace toofast::cuda_file {
 namespace {
@@ -18,6 +19,12 @@ bool is_marked(const clang::Decl& declaration) {
   });
 }
 
+/// No kernel can call such a function, whatever it is marked.
+bool passes_host_containers(const clang::FunctionDecl& function) {
+  static const llvm::Regex kContainers("std::(vector|map|basic_string|basic_[io]stream)<");
+  return kContainers.match(function.getType().getCanonicalType().getAsString());
+}
+
 Need need_of_function(const clang::FunctionDecl& function) {
   if (function.hasAttr<clang::CUDAGlobalAttr>()) return Need::Kernel;
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
@@ -27,6 +34,7 @@ Need need_of_function(const clang::FunctionDecl& function) {
       !function.isDefaulted() && !function.isDeleted()) {
     return Need::Never;
   }
+  if (passes_host_containers(function)) return Need::Never;
   // Operators, constructors and the like are called without a name.
   return function.getIdentifier() || (method && !in_class) ? Need::IfNamed : Need::Always;
 }

@@ -3,6 +3,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <fmt/core.h>
 
 #include "analyzer/compiler/frontend/clang_run.hpp"
 #include "analyzer/compiler/frontend/cuda/doubts.hpp"
@@ -11,6 +12,7 @@
 #include "analyzer/compiler/frontend/cuda/needs.hpp"
 #include "analyzer/compiler/frontend/cuda/nvrtc_source.hpp"
 #include "analyzer/compiler/frontend/declarations.hpp"
+#include "model/kernel_address.hpp"
 
 namespace toofast::cuda_file {
 namespace {
@@ -25,6 +27,18 @@ bool stops_every_kernel(const CompileError& error, const Piece* piece,
          llvm::is_contained({clang::diag::err_static_assert_failed,
                              clang::diag::err_static_assert_requirement_failed},
                             error.id);
+}
+
+/// Code that instantiates the templates. An overload gets its name from its declaration.
+std::string epilogue_for(std::vector<std::string> wanted) {
+  std::string overloads;
+  for (const auto& [i, name] : llvm::enumerate(wanted)) {
+    if (!name.ends_with(')')) continue;
+    overloads += fmt::format("\n\n#line 1 \"--kernel\"\nauto* __toofast_overload{} = {};\n", i,
+                             kernel_address(name));
+  }
+  std::erase_if(wanted, [](const std::string& name) { return name.ends_with(')'); });
+  return instantiation_of(wanted) + overloads;
 }
 
 class Surveyor : public Onlooker {
@@ -130,7 +144,6 @@ class Surveyor : public Onlooker {
   }
 
   void name_instances(std::span<const size_t> kernels) {
-    std::vector<std::string> launched;
     for (const size_t index : kernels) {
       const Piece& piece = outline_.pieces[index];
       const clang::FunctionDecl& kernel = *piece.kernel;
@@ -138,24 +151,23 @@ class Surveyor : public Onlooker {
         continue;
       survey_.patterns.push_back(refused(piece, template_head(kernel)));
       for (const std::string& wanted : wanted_) {
-        if (auto name = as_instance_of(kernel, wanted)) survey_.instances.push_back(*name);
+        if (auto name = as_instance_of(kernel, wanted)) survey_.wanted.push_back(*name);
       }
       const std::vector<std::string> instances = instances_of(kernel);
-      llvm::append_range(launched, instances);
+      llvm::append_range(survey_.launched, instances);
       const auto& parameters = *kernel.getDescribedFunctionTemplate()->getTemplateParameters();
       if (instances.empty() && parameters.getMinRequiredArguments() == 0 &&
           !parameters.hasParameterPack()) {
-        survey_.instances.push_back(qualified_name(kernel) + "<>");
+        survey_.wanted.push_back(qualified_name(kernel) + "<>");
         survey_.lacks_instance = true;
       }
     }
-    llvm::append_range(survey_.instances, launched);
   }
 
   /// The arguments of an instance may name types that its template does not.
   std::vector<bool> needed_by(std::span<const size_t> kernels) {
     Piece names{.begin = epilogue_, .need = Need::Always};
-    for (llvm::StringRef rest : survey_.instances) {
+    for (llvm::StringRef rest : llvm::concat<std::string>(survey_.wanted, survey_.launched)) {
       while (!(rest = rest.drop_until([](char letter) {
                 return clang::isAsciiIdentifierStart(letter);
               })).empty()) {
@@ -190,7 +202,7 @@ Survey survey_cuda(const std::string& file, const std::string& text,
                    const std::vector<std::string>& wanted, const CudaOptions& options) {
   Survey survey;
   Surveyor surveyor(text.size(), wanted, options, survey);
-  survey.program = run_clang(file, text + instantiation_of(wanted), options.clang, &surveyor);
+  survey.program = run_clang(file, text + epilogue_for(wanted), options.clang, &surveyor);
   return survey;
 }
 

@@ -20,9 +20,10 @@ struct Survey {
   bool has_sound_kernel = false;
   std::vector<std::string> missing_headers;
 
-  std::string excerpt;                 ///< what the sound kernels need, for another run of Clang
-  std::vector<std::string> instances;  ///< for that run: the wanted ones, then the host's
-  bool lacks_instance = false;         ///< of a template whose parameters all have defaults
+  std::string excerpt;                ///< what the sound kernels need, for another run of Clang
+  std::vector<std::string> wanted;    ///< instances for that run, with their namespaces
+  std::vector<std::string> launched;  ///< those of the host code, which the excerpt lacks
+  bool lacks_instance = false;        ///< of a template whose parameters all have defaults
 };
 
 /// `wanted` are instances of kernel templates.
