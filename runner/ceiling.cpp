@@ -7,7 +7,6 @@
 #include <array>
 #include <bit>
 #include <climits>
-#include <cstdlib>
 #include <fstream>
 
 #include "model/installation.hpp"
@@ -74,12 +73,8 @@ std::string ceiling_identity(const DeviceInfo& device) {
 }
 
 std::filesystem::path ceiling_file(const DeviceInfo& device) {
-  const std::string name =
-      fmt::format("toofast/ceiling-{:016x}", std::hash<std::string>{}(ceiling_identity(device)));
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache == '/') return std::filesystem::path(cache) / name;
-  const char* home = std::getenv("HOME");
-  return home == nullptr ? "" : std::filesystem::path(home) / ".cache" / name;
+  return cache_file(
+      fmt::format("ceiling-{:016x}", std::hash<std::string>{}(ceiling_identity(device))));
 }
 
 }  // namespace
@@ -87,7 +82,7 @@ std::filesystem::path ceiling_file(const DeviceInfo& device) {
 double measure_streaming(Session& session, const DeviceInfo& device) {
   const Plan plan = streaming_plan(device);
   session.load(device, plan);
-  session.run_first(plan.launches, kStreamTimeoutSeconds);
+  session.run_first(plan, kStreamTimeoutSeconds);
   const std::vector<double> seconds =
       session.run(plan.launches, kCeilingRounds, kStreamTimeoutSeconds).seconds;
   const double bytes = *plan.buffers[0].count * sizeof(float);

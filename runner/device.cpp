@@ -109,7 +109,7 @@ std::variant<std::vector<Array>, DeviceFailure> Device::execute(const Plan& plan
   try {
     return with_session([&](Session& session) {
       session.load(info_, plan);
-      session.run_first(plan.launches, timeout_seconds);
+      session.run_first(plan, timeout_seconds);
       std::vector<Array> contents;
       contents.reserve(wanted.size());
       for (const size_t buffer : wanted) contents.push_back(session.read(buffer));

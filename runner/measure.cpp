@@ -85,7 +85,7 @@ class Probes {
   }
 
   Launch ready(Launch launch) {
-    session_.run_first({&launch, 1}, kProbeTimeoutSeconds);
+    session_.run_first(launch, kProbeTimeoutSeconds);
     return launch;
   }
 
@@ -152,7 +152,7 @@ std::optional<Copies> time_transfers(Session& session, const Plan& plan,
 
 Timing measure_plan(Session& session, const DeviceInfo& device, const Plan& plan,
                     double timeout_seconds, const TimingExtras& extras) {
-  const std::vector<double> first = session.run_first(plan.launches, timeout_seconds);
+  const std::vector<double> first = session.run_first(plan, timeout_seconds);
   Timing timing =
       take_samples(samplers_of(session, device, plan.launches, timeout_seconds, extras.cache_bytes),
                    std::reduce(first.begin(), first.end()));

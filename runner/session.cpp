@@ -86,13 +86,23 @@ size_t Session::add_buffer(const Buffer& buffer, uint64_t seed) {
   return buffers_.size() - 1;
 }
 
-std::vector<double> Session::run_first(std::span<const Launch> launches, double timeout_seconds) {
+std::vector<double> Session::run_first(const Plan& plan, double timeout_seconds) {
   std::vector<double> seconds;
-  for (const Launch& launch : launches) {
-    ask(protocol::Start{launch}, kDriverPatienceSeconds);
-    seconds.push_back(run({}, 0, timeout_seconds).seconds.at(0));
+  for (const Launch& launch : plan.launches) {
+    try {
+      seconds.push_back(run_first(launch, timeout_seconds));
+    } catch (DeviceFailure& failure) {
+      if (!plan.steps.empty())
+        failure.detail += fmt::format(", in step '{}'", plan.steps[launch.step]);
+      throw;
+    }
   }
   return seconds;
+}
+
+double Session::run_first(const Launch& launch, double timeout_seconds) {
+  ask(protocol::Start{launch}, kDriverPatienceSeconds);
+  return run({}, 0, timeout_seconds).seconds.at(0);
 }
 
 Batch Session::run(std::span<const Launch> launches, unsigned rounds, double timeout_seconds) {

@@ -27,7 +27,9 @@ class Session {
   size_t add_kernel(const Kernel& kernel);
   size_t add_buffer(const Buffer& buffer, uint64_t seed);
   /// Runs each launch once. A driver may compile now, and that does not count against the timeout.
-  std::vector<double> run_first(std::span<const Launch> launches, double timeout_seconds);
+  /// Returns their times. A failure names its step.
+  std::vector<double> run_first(const Plan& plan, double timeout_seconds);
+  double run_first(const Launch& launch, double timeout_seconds);
   /// Runs the launches back to back, `rounds` times over.
   Batch run(std::span<const Launch> launches, unsigned rounds, double timeout_seconds);
   /// The result outlives the session.

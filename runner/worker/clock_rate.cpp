@@ -1,8 +1,8 @@
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <span>
 
-#include "runner/nvidia_library.hpp"
 #include "runner/worker/hardware.hpp"
 
 namespace toofast {
@@ -10,6 +10,14 @@ namespace {
 
 /// `NVML_CLOCK_SM`
 constexpr int kMultiprocessorClock = 1;
+
+/// False where the library or the function is missing, or the call fails.
+template <typename... Args>
+bool call_nvml(const char* name, Args... args) {
+  static void* const kNvml = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+  void* const function = kNvml == nullptr ? nullptr : dlsym(kNvml, name);
+  return function != nullptr && reinterpret_cast<int (*)(Args...)>(function)(args...) == 0;
+}
 
 /// From the bits of `nvmlClocksThrottleReasons`. Idling and a user's own setting are no throttle.
 std::string throttle_cause(unsigned long long reasons) {
@@ -33,19 +41,18 @@ std::string nvml_name(const DeviceUuid& uuid) {
 }  // namespace
 
 ClockGauge nvidia_clock_gauge(const DeviceUuid& uuid) {
-  const NvidiaLibrary nvml("libnvidia-ml.so.1");
   void* device = nullptr;
   unsigned rated_mhz = 0;
-  if (!nvml.call("nvmlInit_v2") ||
-      !nvml.call("nvmlDeviceGetHandleByUUID", nvml_name(uuid).c_str(), &device) ||
-      !nvml.call("nvmlDeviceGetMaxClockInfo", device, kMultiprocessorClock, &rated_mhz)) {
+  if (!call_nvml("nvmlInit_v2") ||
+      !call_nvml("nvmlDeviceGetHandleByUUID", nvml_name(uuid).c_str(), &device) ||
+      !call_nvml("nvmlDeviceGetMaxClockInfo", device, kMultiprocessorClock, &rated_mhz)) {
     return {};
   }
   return [=]() -> std::optional<ClockRate> {
     unsigned mhz = 0;
     unsigned long long reasons = 0;
-    if (!nvml.call("nvmlDeviceGetClockInfo", device, kMultiprocessorClock, &mhz) ||
-        !nvml.call("nvmlDeviceGetCurrentClocksThrottleReasons", device, &reasons)) {
+    if (!call_nvml("nvmlDeviceGetClockInfo", device, kMultiprocessorClock, &mhz) ||
+        !call_nvml("nvmlDeviceGetCurrentClocksThrottleReasons", device, &reasons)) {
       return std::nullopt;
     }
     return ClockRate{mhz, rated_mhz, throttle_cause(reasons)};

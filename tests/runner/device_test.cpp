@@ -35,7 +35,7 @@ class OnDevice : public ScratchTest {
   static long double last_element_after(const Plan& plan) {
     Session session(Language::OpenCl);
     session.load(choose_device(session.devices(), ""), plan);
-    session.run_first(plan.launches, kAmpleSeconds);
+    session.run_first(plan, kAmpleSeconds);
     return load_scalar(Scalar::I32, session.read(0).bytes.last(sizeof(int32_t)).data());
   }
 
@@ -119,7 +119,7 @@ TEST_F(OnDevice, EachRoundStartsFromAKeptBufferAndArraysOutliveLaterReads) {
   session.load(choose_device(session.devices(), ""), plan);
   const Array before = session.read(0);
   session.keep(0);
-  session.run_first(plan.launches, kAmpleSeconds);
+  session.run_first(plan, kAmpleSeconds);
   session.run(plan.launches, 5, kAmpleSeconds);
   EXPECT_EQ(load_scalar(Scalar::I32, session.read(0).bytes.data()), 1);
   EXPECT_EQ(load_scalar(Scalar::I32, before.bytes.data()), 0);
@@ -212,6 +212,15 @@ TEST_F(OnCpu, ACrashNamesItsSignal) {
   EXPECT_THAT(failure.detail, testing::StartsWith("SIGSEGV"));
 }
 
+TEST_F(OnDevice, AFailureNamesItsStep) {
+  Plan plan = plan_of(kIncrement);
+  plan.steps = {"fits", "too wide"};
+  plan.launches.push_back(plan.launches[0]);
+  plan.launches[1].range = {.global = {1 << 20, 1, 1}, .local = {1 << 20, 1, 1}};
+  plan.launches[1].step = 1;
+  EXPECT_THAT(failure_of(plan).detail, testing::EndsWith(", in step 'too wide'"));
+}
+
 TEST_F(OnCpu, ABusyWorkerDiesWithAKilledParent) {
   const Plan plan = plan_of(kSpin);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -220,7 +229,7 @@ TEST_F(OnCpu, ABusyWorkerDiesWithAKilledParent) {
     session.load(choose_device(session.devices(), ""), plan);
     std::signal(SIGALRM, [](int) { raise(SIGKILL); });
     alarm(1);
-    session.run_first(plan.launches, kAmpleSeconds);
+    session.run_first(plan, kAmpleSeconds);
   }
   int killed = 0;
   for (int status = 0; wait(&status) > 0;) killed += WIFSIGNALED(status) ? 1 : 0;
