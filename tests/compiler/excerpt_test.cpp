@@ -118,6 +118,12 @@ TEST_F(CudaFile, ListsAKernelThatASyntaxErrorSwallows) {
   EXPECT_THAT(program.kernels[1].refusal, testing::StartsWith("kernel second of k.cu does not"));
 }
 
+TEST_F(CudaFile, SaysThatHostCodeAloneHasNoKernel) {
+  EXPECT_EQ(error_of("#include \"kernels.cuh\"\nint main() { launch(); }"),
+            "k.cu defines no kernel: no function in it is marked `__global__`\nnote: the cause may "
+            "be that kernels.cuh could not be found; -I adds a folder to search");
+}
+
 TEST_F(CudaFile, StopsAtTheFilesOwnChecks) {
   EXPECT_THAT(error_of("#error no tile\n__global__ void k() {}"), HasSubstr("no tile"));
   EXPECT_THAT(error_of("static_assert(3 % 2 == 0, \"odd\");\n__global__ void k() {}"),

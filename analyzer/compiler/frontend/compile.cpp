@@ -33,8 +33,7 @@ Program compile(const Source& source, const Dialect& dialect) {
       source.is_cuda() ? cuda_file::compile_cuda(source, dialect) : compile_opencl(source, dialect);
   if (!program) throw InputError("{} does not compile:\n{}", file, program.reason());
   if (program->kernels.empty()) {
-    throw InputError("{} defines no kernel: no function in it is marked `{}`", file,
-                     source.is_cuda() ? "__global__" : "kernel");
+    throw InputError("{} defines no kernel: no function in it is marked `kernel`", file);
   }
   return std::move(*program);
 }

@@ -4,6 +4,7 @@
 
 #include "analyzer/compiler/frontend/clang_run.hpp"
 #include "analyzer/compiler/frontend/cuda/survey.hpp"
+#include "model/errors.hpp"
 
 namespace toofast::cuda_file {
 namespace {
@@ -72,7 +73,10 @@ Known<Program> compile_cuda(const Source& source, const Dialect& dialect) {
   if (!whole.fatal.empty()) return Missing{with_likely_cause(whole.fatal, whole)};
   if (!whole.has_sound_kernel && whole.broken.size() == 1)
     return Missing{with_likely_cause(whole.broken[0].refusal, whole)};
-  if (!whole.has_sound_kernel && whole.broken.empty()) return std::move(whole.program);
+  if (!whole.has_sound_kernel && whole.broken.empty()) {
+    throw InputError("{} defines no kernel: {}", file,
+                     with_likely_cause("no function in it is marked `__global__`", whole));
+  }
 
   Known<Program> program = std::move(whole.program);
   if (!program || !whole.broken.empty() || whole.lacks_instance)

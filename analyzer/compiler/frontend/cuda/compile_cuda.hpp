@@ -6,7 +6,7 @@
 namespace toofast::cuda_file {
 
 /// The program, or the diagnostics. Errors in code that no kernel needs do not count, and a kernel
-/// that needs faulty code is listed with a refusal.
+/// that needs faulty code is listed with a refusal. Throws `InputError` if there is no kernel.
 Known<Program> compile_cuda(const Source& source, const Dialect& dialect);
 
 }  // namespace toofast::cuda_file
