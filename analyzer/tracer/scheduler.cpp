@@ -193,7 +193,7 @@ bool Scheduler::pass_barrier(Group& group, bool converged) {
   if (!converged && launch_.copy == Copy::Raw) {
     const auto elsewhere = std::ranges::find_if(group.items, [&](const Item& item) {
       if (item.stop != kEndStop || !map_.is_cuda) return item.stop != barrier;
-      return (item.joins & map_.stops[barrier].join) != 0;
+      return (item.joins & ~group.items[waiting].joins & map_.stops[barrier].join) != 0;
     });
     if (elsewhere != group.items.end())
       report_divergence(group, waiting, elsewhere - group.items.begin());

@@ -4,8 +4,8 @@
 
 #include "analyzer/compiler/host/passes.hpp"
 
-// A CUDA thread may exit while others wait at a barrier. It may not go around the barrier and on to
-// the code behind it.
+// A CUDA thread may return while others wait at a barrier. It may not go around the barrier: by
+// failing the condition of an `if` that holds it, or by any way to the code behind it.
 namespace toofast {
 namespace {
 
@@ -22,36 +22,83 @@ bool does_work(const llvm::BasicBlock& block) {
          llvm::any_of(block, [](const llvm::Instruction& i) { return i.mayWriteToMemory(); });
 }
 
-llvm::BasicBlock* join_behind(const llvm::BasicBlock* barrier, const llvm::PostDominatorTree& tree,
-                              const llvm::LoopInfo& loops) {
-  const llvm::Loop* loop = loops.getLoopFor(barrier);
-  for (const auto* node = tree[barrier]->getIDom(); node->getBlock(); node = node->getIDom()) {
+struct Flow {
+  explicit Flow(llvm::Function& function) : before(function), behind(function), loops(before) {}
+  llvm::DominatorTree before;
+  llvm::PostDominatorTree behind;
+  llvm::LoopInfo loops;
+};
+
+/// Null also if the only way there is through the barrier.
+llvm::BasicBlock* join_behind(const llvm::BasicBlock* barrier, const Flow& flow) {
+  const llvm::Loop* loop = flow.loops.getLoopFor(barrier);
+  for (const auto* node = flow.behind[barrier]->getIDom(); node->getBlock();
+       node = node->getIDom()) {
     llvm::BasicBlock* block = node->getBlock();
     const bool may_return = loop != nullptr && loop->getOutermostLoop()->contains(block);
-    if (!may_return && does_work(*block)) return block;
+    if (!may_return && does_work(*block))
+      return flow.before.dominates(barrier, block) ? nullptr : block;
   }
   return nullptr;
+}
+
+struct Bypass {
+  llvm::BranchInst* branch;
+  bool condition;
+};
+
+/// The edges from the test of an `if` around the barrier straight to its end. A `return` is none of
+/// them, since Clang gives it a block of its own.
+std::vector<Bypass> bypasses_of(llvm::BasicBlock* barrier, const Flow& flow) {
+  std::vector<Bypass> bypasses;
+  for (const auto* node = flow.before[barrier]; node != nullptr; node = node->getIDom()) {
+    for (llvm::BasicBlock* test : llvm::predecessors(node->getBlock())) {
+      auto* branch = llvm::dyn_cast<llvm::BranchInst>(test->getTerminator());
+      if (branch == nullptr || !branch->isConditional()) continue;
+      const bool condition = branch->getSuccessor(1) == node->getBlock();
+      const llvm::BasicBlock* end = branch->getSuccessor(condition ? 0 : 1);
+      if (flow.behind.dominates(end, barrier) && !flow.before.dominates(end, barrier) &&
+          flow.loops.getLoopFor(end) == flow.loops.getLoopFor(test)) {
+        bypasses.push_back({branch, condition});
+      }
+    }
+  }
+  return bypasses;
 }
 
 }  // namespace
 
 Joins watch_joins(WorkItem& item) {
-  const llvm::PostDominatorTree tree(item.function());
-  const llvm::DominatorTree dominators(item.function());
-  const llvm::LoopInfo loops(dominators);
-  Joins joins;
-  llvm::MapVector<llvm::BasicBlock*, uint64_t> bits;
-  uint64_t next_bit = 1;  // Joins beyond the 64th go unwatched.
-  for (const llvm::Instruction& instruction : llvm::instructions(item.function())) {
-    if (!is_block_barrier(instruction)) continue;
-    llvm::BasicBlock* join = join_behind(instruction.getParent(), tree, loops);
-    if (join == nullptr || dominators.dominates(instruction.getParent(), join)) continue;
-    if (bits.try_emplace(join, next_bit).second) next_bit <<= 1;
-    joins[&instruction] = bits[join];
+  const Flow flow(item.function());
+  struct Barrier {
+    llvm::Instruction* call;
+    llvm::BasicBlock* join;
+    std::vector<Bypass> bypasses;
+  };
+  std::vector<Barrier> barriers;
+  for (llvm::Instruction& call : llvm::instructions(item.function())) {
+    if (!is_block_barrier(call)) continue;
+    Barrier barrier{&call, join_behind(call.getParent(), flow),
+                    bypasses_of(call.getParent(), flow)};
+    if (barrier.join != nullptr || !barrier.bypasses.empty())
+      barriers.push_back(std::move(barrier));
   }
-  for (const auto& [block, bit] : bits) {
-    llvm::IRBuilder<> builder(block, block->getFirstInsertionPt());
-    item.hook(builder, "toofast_join", builder.getVoidTy(), bit);
+
+  Joins joins;
+  uint64_t bit = 1;  // Those beyond the 64th go unwatched.
+  for (const Barrier& barrier : barriers) {
+    if (barrier.join != nullptr) {
+      llvm::IRBuilder<> builder(barrier.join, barrier.join->getFirstInsertionPt());
+      item.hook(builder, "toofast_join", builder.getVoidTy(), bit);
+    }
+    for (const auto [branch, condition] : barrier.bypasses) {
+      llvm::IRBuilder<> builder(branch);
+      llvm::Value* taken = builder.CreateICmpEQ(branch->getCondition(), builder.getInt1(condition));
+      item.hook(builder, "toofast_join", builder.getVoidTy(),
+                builder.CreateSelect(taken, builder.getInt64(bit), builder.getInt64(0)));
+    }
+    joins[barrier.call] = bit;
+    bit <<= 1;
   }
   return joins;
 }

@@ -76,8 +76,8 @@ struct Stop {
   Kind kind = Kind::End;
   Location where;
   unsigned operation = 0;  ///< lanes meet at different stops only if this is the same
-  /// In CUDA, a bit for the first code that all run after this barrier, or 0. A thread that came
-  /// there while others wait here has skipped the barrier, and not merely exited early.
+  /// In CUDA, a bit that a thread sets on a way around this barrier, or 0. One that has it while
+  /// others wait here without it has skipped the barrier, and not merely returned early.
   uint64_t join = 0;
 };
 

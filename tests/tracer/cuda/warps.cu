@@ -176,6 +176,38 @@ __global__ void barrier_inside_the_guard(int* out) {
 }
 
 // <<<1, 64>>> divergence
+__global__ void guarded_barrier_at_the_end(int* out) {
+  if (blockIdx.x == 0 && threadIdx.x < 40) {
+    __syncthreads();
+    out[threadIdx.x] = 1;
+  }
+}
+
+// <<<1, 64>>> divergence
+__global__ void guarded_barrier_in_a_last_loop() {
+  for (int by = 64; by > 0; by /= 2) {
+    if (threadIdx.x < by) __syncthreads();
+  }
+}
+
+// <<<1, 64>>> clean
+__global__ void returns_beside_uniform_guards(int* out) {
+  for (int round = 0; round < 4; ++round) {
+    if (round == 1 && threadIdx.x > 50) return;
+    if (round % 2) __syncthreads();
+  }
+  if (threadIdx.x < 40) {
+    __syncthreads();
+  } else {
+    return;
+  }
+  for (int i = threadIdx.x; i < 100; i += 40) {
+    __syncthreads();
+    out[i] = 1;
+  }
+}
+
+// <<<1, 64>>> divergence
 __global__ void barriers_on_both_branches(int* out) {
   if (threadIdx.x < 32) {
     __syncthreads();
