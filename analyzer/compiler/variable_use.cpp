@@ -124,17 +124,27 @@ class Influence {
   llvm::DenseSet<const llvm::Value*> arrays_;  ///< that such values were stored to
 };
 
+bool holds_integers(const Type& type) {
+  return !std::ranges::all_of(type.fields, is_float, &Field::scalar);
+}
+
 void study_variable(llvm::Function& kernel, Variable& variable) {
   const llvm::GlobalVariable* global = kernel.getParent()->getNamedGlobal(variable.symbol);
   if (!global) return;
   variable.is_stored = llvm::any_of(llvm::instructions(kernel), [&](const llvm::Instruction& one) {
     return llvm::is_contained(objects_behind(memory_operands(one).written), global);
   });
-  const std::vector<Field>& fields = variable.element.fields;
-  variable.integers_steer = !std::ranges::all_of(fields, is_float, &Field::scalar) &&
-                            Influence(kernel, *global, /*of_floats=*/false).steers();
+  variable.integers_steer =
+      holds_integers(variable.element) && Influence(kernel, *global, /*of_floats=*/false).steers();
   variable.floats_steer =
       holds_floats(variable.element) && Influence(kernel, *global, /*of_floats=*/true).steers();
+}
+
+/// A device may still run a kernel that cannot be traced.
+void assume_the_worst(Variable& variable) {
+  variable.is_stored = !variable.is_constant;
+  variable.integers_steer = holds_integers(variable.element);
+  variable.floats_steer = holds_floats(variable.element);
 }
 
 }  // namespace
@@ -144,9 +154,13 @@ void study_variables(Program& program) {
     if (signature.variables.empty()) continue;
     llvm::LLVMContext context;
     const auto module = lower_kernel(program, signature.symbol, context);
-    if (!module) continue;
-    for (Variable& variable : signature.variables)
-      study_variable(*(*module)->getFunction(signature.symbol), variable);
+    for (Variable& variable : signature.variables) {
+      if (module) {
+        study_variable(*(*module)->getFunction(signature.symbol), variable);
+      } else {
+        assume_the_worst(variable);
+      }
+    }
   }
 }
 

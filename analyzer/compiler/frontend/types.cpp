@@ -90,6 +90,8 @@ struct Flattener {
 
   void add_members(const clang::RecordDecl& record, uint32_t offset, const std::string& path) {
     if (const auto* derived = llvm::dyn_cast<clang::CXXRecordDecl>(&record)) {
+      if (ast.getASTRecordLayout(derived).hasOwnVFPtr())
+        fields.push_back({Scalar::U64, offset, Field::Role::Address, path});
       for (const clang::CXXBaseSpecifier& base : derived->bases()) {
         if (base.isVirtual()) continue;
         const clang::CharUnits start = ast.getASTRecordLayout(derived).getBaseClassOffset(
@@ -122,6 +124,9 @@ uint32_t bytes_in(const clang::ASTContext& ast, clang::QualType type) {
 }
 
 Type describe_type(const clang::ASTContext& ast, clang::QualType type) {
+  // A pointer to one is, like a pointer to pointers, nothing that a buffer could stand for.
+  if (type->isFunctionType())
+    return {type.getAsString(), sizeof(uint64_t), {{Scalar::U64, 0, Field::Role::Address}}};
   if (type->isIncompleteType() || bytes_in(ast, type) == 0) return scalar_type(Scalar::U8);
   Flattener flattener{ast};
   flattener.add(type, 0, "");
