@@ -12,7 +12,7 @@ toofast_bundle(${OPENMP_RUNTIME} libgomp.so.1)
 toofast_library(planner
   SOURCES arguments.cpp child.cpp claim.cpp expression.cpp memory.cpp pipeline.cpp planner.cpp
           range.cpp selection.cpp steps.cpp substitution.cpp sweep.cpp terminal.cpp values.cpp
-          given.cpp kernel_choice.cpp reference.cpp variables.cpp zero_copy.cpp
+          given.cpp kernel_choice.cpp reference.cpp textures.cpp variables.cpp zero_copy.cpp
   USES toofast_formats toofast_model muparser::muparser)
 
 # CLI11 is slow to compile, and slower to optimize, for a parse that takes no time.

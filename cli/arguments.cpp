@@ -49,6 +49,8 @@ void load_buffer(const std::string& path, Buffer& buffer) {
 }  // namespace
 
 void parse_buffer(std::string_view text, Buffer& buffer) {
+  if (text == kNullBuffer)
+    throw InputError("only a pointer parameter outside a pipeline can be null");
   if (names_a_file(text)) {
     load_buffer(std::string(text), buffer);
     return;
@@ -83,6 +85,7 @@ void check_buffers_fit(std::span<const Buffer> buffers, uint64_t room) {
 }
 
 std::string declared_type(const Parameter& parameter, Language language) {
+  if (parameter.texture_dimensions != 0) return "a texture of " + parameter.type.name;
   if (language == Language::Cuda && parameter.passing == Passing::Global)
     return parameter.type.name + "*";
   switch (parameter.passing) {

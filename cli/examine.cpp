@@ -9,6 +9,7 @@
 #include "cli/gather.hpp"
 #include "cli/memory.hpp"
 #include "cli/sweep.hpp"
+#include "cli/terminal.hpp"
 #include "formats/report.hpp"
 #include "model/quantity.hpp"
 
@@ -41,27 +42,51 @@ std::vector<std::string> scalars_to_imply(const Benchmark& point, const Compile&
   return plan_pipeline(point, compile, room).implied;
 }
 
-/// Compiles and plans every point, so that a bad last one does not cost the time of the others.
+/// For each point, what is wrong with it, if anything.
+using Flaws = std::vector<std::optional<std::string>>;
+
+/// Runs `work` on each point that has no flaw yet. Where none is left, the sweep itself is bad.
+template <typename Work>
+void try_each(std::span<const Benchmark> points, Flaws& flaws, Work work) {
+  for (size_t i = 0; i < points.size(); ++i) {
+    try {
+      if (!flaws[i]) at_point(points[i], [&] { work(points[i]); });
+    } catch (const InputError& error) {
+      flaws[i] = error.what();
+    }
+  }
+  if (std::ranges::count(flaws, std::nullopt) == 0) throw InputError("{}", *flaws[0]);
+}
+
+/// Compiles and plans every point, so that a bad sweep is refused before it costs any time.
 void rehearse(std::span<const Benchmark> points, Workbench& workbench, Status& status) {
   if (!points.front().source && points.front().steps.empty()) {
     check_sweeps_are_used(points, {});
     return;
   }
+  Flaws flaws(points.size());
   const Compile compile = [&](const Source& source) -> const Program& {
     status.enter(Stage::Rehearsing, kCompileLimitSeconds);
     return workbench.compiled(source);
   };
   std::vector<std::string> open;
-  for (const Benchmark& point : points) {
-    at_point(point, [&] {
-      for (std::string& name : scalars_to_imply(point, compile, workbench.room())) {
-        if (std::ranges::count(open, name) == 0) open.push_back(std::move(name));
-      }
-    });
-  }
+  try_each(points, flaws, [&](const Benchmark& point) {
+    for (std::string& name : scalars_to_imply(point, compile, workbench.room())) {
+      if (std::ranges::count(open, name) == 0) open.push_back(std::move(name));
+    }
+  });
   check_sweeps_are_used(points, open);
-  for (const Benchmark& point : points) {
-    at_point(point, [&] { prepare_specimen(point, compile, workbench.room()); });
+  try_each(points, flaws,
+           [&](const Benchmark& point) { prepare_specimen(point, compile, workbench.room()); });
+}
+
+/// In a sweep, bad input costs only its own point.
+Result examine_point(const Attempt& attempt) {
+  try {
+    return at_point(attempt.benchmark, [&] { return gather_and_judge(attempt); });
+  } catch (const InputError& error) {
+    if (attempt.benchmark.sweeps.empty()) throw;
+    return {.error = error.what()};
   }
 }
 
@@ -71,12 +96,26 @@ bool is_survivable(Stage stage) {
          stage == Stage::Validating;
 }
 
-void place_in_sweep(const Benchmark& point, Result& result) {
-  SweepPoint place{.of = result.name};
-  for (const NamedValue& value : swept_values(point))
-    place.values.push_back({value.name, value.label});
-  result.name += fmt::format("[{}]", point_label(point));
-  result.sweep = std::move(place);
+/// Broken points go last, so that the others stay one table.
+void arrange_sweep(std::span<const Benchmark> points, std::vector<Result>& results) {
+  const auto is_sound = [](const Result& result) { return !result.error; };
+  const auto sound = std::ranges::find_if(results, is_sound);
+  if (sound == results.end()) throw InputError("{}", *results[0].error);
+  const std::string usual_name = sound->name;
+  for (size_t i = 0; i < points.size(); ++i) {
+    Result& result = results[i];
+    if (result.error) {
+      complain("error", *result.error);
+      result.name = usual_name;
+    } else {
+      result.sweep = SweepPoint{.of = result.name};
+      for (const NamedValue& value : swept_values(points[i]))
+        result.sweep->values.push_back({value.name, value.label});
+    }
+    result.name += fmt::format("[{}]", point_label(points[i]));
+  }
+  std::ranges::stable_partition(results, is_sound);
+  annotate_sweep(results);
 }
 
 }  // namespace
@@ -91,7 +130,7 @@ std::vector<Result> examine(std::span<const Benchmark> points, Mode mode, unsign
     if (death && death->stage == Stage::Rehearsing) death.reset();
     for (const Benchmark& point : points.subspan(done)) {
       const Attempt attempt{point, tracing, std::exchange(death, std::nullopt), status, workbench};
-      const Result result = at_point(point, [&] { return gather_and_judge(attempt); });
+      const Result result = examine_point(attempt);
       status.hand_over(render_report({&result, 1}, Format::Json));
     }
   };
@@ -101,9 +140,7 @@ std::vector<Result> examine(std::span<const Benchmark> points, Mode mode, unsign
   results.reserve(reports.size());
   for (const std::string& json : reports)
     results.push_back(read_json_report(json, "the child's result").at(0));
-  if (first.sweeps.empty()) return results;
-  for (size_t i = 0; i < points.size(); ++i) place_in_sweep(points[i], results[i]);
-  annotate_sweep(results);
+  if (!first.sweeps.empty()) arrange_sweep(points, results);
   return results;
 }
 

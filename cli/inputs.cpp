@@ -16,8 +16,9 @@ bool may_be_written(const Plan& plan, const std::string& name) {
     const std::vector<Parameter>& parameters = plan.kernels[launch.kernel].signature.parameters;
     auto writers = std::ranges::count(buffers_of(launch), buffer);
     for (size_t i = 0; i < parameters.size(); ++i) {
-      if (parameters[i].passing == Passing::Constant &&
-          std::get<BufferArgument>(launch.arguments[i]).buffer == buffer)
+      const auto* pointer = std::get_if<BufferArgument>(&launch.arguments[i]);
+      if (parameters[i].passing == Passing::Constant && pointer != nullptr &&
+          pointer->buffer == buffer)
         --writers;
     }
     for (const BoundVariable& variable : launch.variables) {

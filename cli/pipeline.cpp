@@ -7,6 +7,7 @@
 #include "cli/reference.hpp"
 #include "cli/steps.hpp"
 #include "cli/substitution.hpp"
+#include "cli/textures.hpp"
 #include "cli/values.hpp"
 #include "cli/variables.hpp"
 #include "model/nearest.hpp"
@@ -26,6 +27,7 @@ bool same_scalars(const Type& one, const Type& other) {
 bool takes_numbers(const Signature& kernel, const std::string& name) {
   const Parameter* parameter = parameter_named(kernel, name);
   if (parameter == nullptr) return variable_named(kernel, name) != nullptr;
+  if (parameter->texture_dimensions != 0) return name != root_of(name);
   return parameter->passing == Passing::Value && member_pointer_named(kernel, name) == nullptr;
 }
 
@@ -87,6 +89,7 @@ class PipelinePlanner {
   struct Call {
     const StepSettings& step;
     const Kernel& kernel;
+    const Range& range;
     Scope& scope;
     Given given;
     uint64_t shared_bytes = 0;
@@ -99,7 +102,11 @@ class PipelinePlanner {
     const Signature& signature = kernel.signature;
     launch.range = plan_range(settings, signature, room_.group, kernel.source.language());
     launch.step = step_index(step, signature);
-    const Call call{step, kernel, scope, given_to_step(step, signature, scope),
+    const Call call{step,
+                    kernel,
+                    launch.range,
+                    scope,
+                    given_to_step(step, signature, scope),
                     shared_bytes(settings, kernel.source)};
     if (kernel.source.is_cuda()) launch.shared_bytes = call.shared_bytes;
     for (size_t i = 0; i < signature.parameters.size(); ++i)
@@ -170,7 +177,9 @@ class PipelinePlanner {
       case Passing::Opaque: return ValueArgument{};
       case Passing::Value: return value_argument(call, parameter, name);
       case Passing::Local: return local_argument(call, parameter, name);
-      default: return BufferArgument{buffer_for(call, parameter, name)};
+      default:
+        return BufferArgument{buffer_for(call, parameter, name),
+                              plan_texture(parameter, name, call.given.values, call.range)};
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/kernel_choice.hpp"
+#include "cli/textures.hpp"
 #include "cli/values.hpp"
 #include "cli/variables.hpp"
 #include "model/nearest.hpp"
@@ -27,6 +28,7 @@ std::string value_flag(const std::string& name, const Type& type) {
 void check_is_value(const Binding& binding, const Signature& kernel) {
   const Parameter* parameter = parameter_named(kernel, binding.name);
   if (parameter == nullptr || parameter->passing == Passing::Opaque) return;
+  if (parameter->texture_dimensions != 0 && binding.name != root_of(binding.name)) return;
   const bool is_member = member_pointer_named(kernel, binding.name) != nullptr;
   if (parameter->passing == Passing::Value && !is_member) return;
   throw InputError("{0}: '{1}' is a pointer; use --buffer {1}=COUNT", binding.value.origin,
@@ -82,8 +84,10 @@ std::string missing_arguments(const Signature& kernel, const Given& given, bool 
   return missing;
 }
 
+bool is_null(const Setting* buffer) { return buffer != nullptr && buffer->text == kNullBuffer; }
+
 Argument plan_argument(const Signature& kernel, size_t position, const Given& given,
-                       std::vector<Buffer>& buffers) {
+                       const Range& range, std::vector<Buffer>& buffers) {
   const auto add_buffer = [&](const std::string& name, const Type& element) {
     buffers.push_back({.name = name, .element = element});
     if (const Setting* setting = setting_named(given.buffers, name))
@@ -96,7 +100,11 @@ Argument plan_argument(const Signature& kernel, size_t position, const Given& gi
     case Passing::Opaque: return ValueArgument{};
     case Passing::Local: return plan_local(parameter.type, *setting_named(given.buffers, name));
     case Passing::Global:
-    case Passing::Constant: return BufferArgument{add_buffer(name, parameter.type)};
+    case Passing::Constant:
+      if (is_null(setting_named(given.buffers, name)) && parameter.texture_dimensions == 0)
+        return ValueArgument{std::vector<std::byte>(sizeof(uint64_t))};
+      return BufferArgument{add_buffer(name, parameter.type),
+                            plan_texture(parameter, name, given.values, range)};
     case Passing::Value: break;
   }
   ValueArgument value{assemble_parameter(kernel, position, given).bytes};
@@ -146,7 +154,7 @@ Plan plan_benchmark(const Benchmark& benchmark, std::span<const Signature> kerne
       .range = plan_range(benchmark.launch, kernel, room.group, benchmark.source->language()),
       .shared_bytes = plan_shared(benchmark.launch, *benchmark.source)};
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
-    launch.arguments.push_back(plan_argument(kernel, i, given, plan.buffers));
+    launch.arguments.push_back(plan_argument(kernel, i, given, launch.range, plan.buffers));
   }
   launch.variables = bind_variables(kernel, given, plan.buffers);
   plan.launches.push_back(std::move(launch));

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analyzer/rules/judge.hpp"
+#include "cli/textures.hpp"
 
 namespace toofast {
 namespace {
@@ -116,9 +117,40 @@ void withdraw_constant_outputs(Evidence& evidence) {
   evidence.skipped.push_back({"output", blame_on(plan, zeroed, "it is constant"), true});
 }
 
+/// The host may have made the texture in another way, and then another answer is right.
+void own_up_to_textures(Evidence& evidence) {
+  if (!evidence.timing && evidence.comparisons.empty()) return;
+  std::set<size_t> noted;
+  for (const auto& [buffer, texture] : textures_of(*evidence.plan)) {
+    if (texture->width == 0 || !noted.insert(buffer).second) continue;
+    const std::string& name = evidence.plan->buffers[buffer].name;
+    evidence.skipped.push_back(
+        {"host's values",
+         fmt::format(
+             "the texture `{}` has rows of {} texels, {} sampling and {} coordinates that {}", name,
+             texture->width, texture->linear ? "linear" : "point",
+             texture->normalized ? "normalized" : "unnormalized",
+             texture->wrap && texture->normalized ? "wrap" : "clamp")});
+    if (texture->stated || std::erase_if(evidence.comparisons, [](const Comparison& comparison) {
+                             return comparison.wrong.has_value();
+                           }) == 0) {
+      continue;
+    }
+    evidence.skipped.push_back(
+        {"output",
+         fmt::format("it differs, which may be due to what was assumed for `{0}`; give --arg "
+                     "{0}.width=TEXELS, and .linear, .normalized or .wrap where they are true",
+                     name),
+         true});
+  }
+}
+
 }  // namespace
 
 std::optional<Missing> lacks_host_data(const Plan& plan) {
+  for (const Kernel& kernel : plan.kernels) {
+    if (!kernel.signature.unbound_texture.empty()) return Missing{kernel.signature.unbound_texture};
+  }
   BufferSet with_pointers;
   for (size_t i = 0; i < plan.buffers.size(); ++i) {
     if (holds_addresses(plan.buffers[i].element)) with_pointers.insert(i);
@@ -156,6 +188,7 @@ std::optional<Missing> unshared_guess(const Plan& tested, const Plan& reference)
 void own_up_to_presets(Evidence& evidence) {
   if (!evidence.plan || lacks_host_data(*evidence.plan)) return;
   note_presets(evidence);
+  own_up_to_textures(evidence);
   withdraw_guessed_outputs(evidence);
   withdraw_constant_outputs(evidence);
   withdraw_steered_trace(evidence);

@@ -7,7 +7,8 @@
 // What only a CUDA program's host code knows. No accusation may rest on what we put in its place.
 namespace toofast {
 
-/// Why the plan cannot be launched anywhere: memory holds pointers, or a size is not known.
+/// Why the plan cannot be launched anywhere: a texture, the pointers in some memory or a size
+/// is not known.
 std::optional<Missing> lacks_host_data(const Plan& plan);
 
 /// Why the two would not compute from the same data: only one of them reads a guess.

@@ -7,6 +7,7 @@
 #include "cli/arguments.hpp"
 #include "cli/kernel_choice.hpp"
 #include "cli/steps.hpp"
+#include "cli/textures.hpp"
 #include "cli/variables.hpp"
 
 namespace toofast {
@@ -73,7 +74,12 @@ struct Pairing {
   Argument from_parameter(size_t position, const Parameter& wanted) const {
     const Parameter& parameter = tested.signature.parameters[position];
     const Argument& argument = launch.arguments[position];
-    if (takes_the_same(parameter, wanted)) return argument;
+    if (takes_the_same(parameter, wanted)) {
+      const auto* pointer = std::get_if<BufferArgument>(&argument);
+      if (pointer == nullptr || parameter.texture_dimensions == wanted.texture_dimensions)
+        return argument;
+      return BufferArgument{pointer->buffer, plan_texture(wanted, wanted.name, {}, launch.range)};
+    }
     if (parameter.passing == Passing::Value && wanted.passing == Passing::Value) {
       if (auto value = repacked(argument, parameter.type, wanted.type)) return *value;
     }
@@ -94,7 +100,8 @@ struct Pairing {
     const Parameter variable{.passing = *buffer.count > 1 ? Passing::Global : Passing::Value,
                              .type = buffer.element};
     if (wanted.passing != Passing::Value) {
-      if (same_fields(buffer.element, wanted.type)) return BufferArgument{index};
+      if (same_fields(buffer.element, wanted.type))
+        return BufferArgument{index, plan_texture(wanted, wanted.name, {}, launch.range)};
     } else if (*buffer.count == 1) {
       // Another seed would change a random variable, and not its copy.
       if (buffer.fill.kind != Fill::Kind::Bytes) {

@@ -107,9 +107,9 @@ std::optional<Missing> opaque_parameter(const Plan& plan) {
   for (const Kernel& kernel : plan.kernels) {
     for (const Parameter& parameter : kernel.signature.parameters) {
       if (parameter.passing != Passing::Opaque) continue;
-      return Missing{fmt::format(
-          "'{}' has the type {}; {} are not supported", parameter.name, parameter.type.name,
-          kernel.source.is_cuda() ? "textures and surfaces" : "images, samplers and pipes")};
+      return Missing{
+          fmt::format("'{}' has the type {}; images, samplers and pipes are not supported",
+                      parameter.name, parameter.type.name)};
     }
   }
   return lacks_host_data(plan);

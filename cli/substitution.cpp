@@ -95,7 +95,7 @@ void substitute_list(Setting& setting, Slot slot, Scope& scope) {
 
 /// COUNT, COUNT:FILL or COUNT:LO..HI.
 void substitute_buffer(Setting& setting, Scope& scope) {
-  if (names_a_file(setting.text)) return;
+  if (names_a_file(setting.text) || setting.text == kNullBuffer) return;
   const std::vector<std::string_view> parts = split_outside_parentheses(setting.text, ":");
   std::vector<Piece> pieces{{parts[0], Slot::Whole}};
   if (parts.size() > 1) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/textures.hpp"
 #include "cli/validator.hpp"
 
 namespace toofast {
@@ -13,7 +14,13 @@ Known<Inputs> inputs_for_device(const Specimen& kernel, const Validation& valida
   if (kernel.trace && endangers_device(*kernel.trace)) {
     return Missing{"the kernel has a fault that could crash or hang the device"};
   }
-  return own_inputs(kernel, validation);
+  Known<Inputs> inputs = own_inputs(kernel, validation);
+  if (!inputs) return inputs;
+  if (auto unfit = unfit_texture(with_inputs(kernel.plan, *inputs))) return *unfit;
+  if (validation.reference) {
+    if (auto unfit = unfit_texture(with_inputs(validation.reference->plan, *inputs))) return *unfit;
+  }
+  return inputs;
 }
 
 /// A second launch on what the first left there would do other work, or run past an end.

@@ -13,6 +13,9 @@
 // The values of a kernel's arguments, from text. All throw `InputError`.
 namespace toofast {
 
+/// In place of a count: the kernel gets a null pointer.
+inline constexpr std::string_view kNullBuffer = "null";
+
 /// The parts between commas, without the blanks around them.
 std::vector<std::string_view> split_list(std::string_view text);
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "analyzer/catalogue/catalogue.hpp"
-#include "analyzer/compiler/variable_use.hpp"
+#include "analyzer/compiler/study/study.hpp"
 
 namespace toofast {
 
@@ -42,8 +42,7 @@ const Program& Workbench::compiled(const Source& source) {
   for (const auto& [known, program] : programs_) {
     if (known == source) return program;
   }
-  Program program = compile(source, dialect_for(source.language()));
-  study_variables(program);
+  Program program = studied(compile(source, dialect_for(source.language())));
   return programs_.emplace_back(source, std::move(program)).second;
 }
 

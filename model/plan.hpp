@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -34,8 +35,22 @@ struct ValueArgument {
   std::vector<std::byte> bytes;
   std::vector<Pointer> pointers;
 };
+/// How a texture object of CUDA reads a buffer.
+struct Texture {
+  Scalar scalar = Scalar::F32;
+  uint32_t channels = 1;
+  uint64_t width = 0;       ///< texels in a row; 0 in one dimension, where nothing below applies
+  bool linear = false;      ///< it interpolates
+  bool normalized = false;  ///< its coordinates are in 0..1
+  bool wrap = false;        ///< and not clamp
+  bool stated = false;      ///< by the user, at least in part
+
+  uint64_t texel_bytes() const { return uint64_t{channels} * size_of(scalar); }
+  auto operator<=>(const Texture&) const = default;
+};
 struct BufferArgument {
   size_t buffer = 0;  ///< index into `Plan::buffers`
+  std::optional<Texture> texture;
 };
 struct LocalArgument {
   uint64_t bytes = 0;

@@ -35,6 +35,8 @@ struct Parameter {
   Type type;  ///< the value, or what the pointer points to (uchar for void)
   std::vector<MemberPointer> pointers;
   std::vector<std::byte> default_value;  ///< empty where it has none
+  /// 1 or 2 for a texture object of CUDA, which is then like a constant pointer to its texels.
+  unsigned texture_dimensions = 0;
 };
 
 /// A `__constant__` or `__device__` variable that a kernel uses, and that the host may set.
@@ -67,6 +69,10 @@ struct Signature {
   std::string refusal;
   /// Those that the file includes, and that it was compiled without.
   std::vector<std::string> missing_headers;
+  bool uses_textures = false;  ///< or surfaces
+  /// Where one of them is not a plain parameter: why no device can run the kernel.
+  std::string unbound_texture;
+  std::array<bool, 3> reads_index{};  ///< of its thread or its block, by dimension
   bool has_dynamic_shared = false;
   std::vector<uint64_t> shared_extents;  ///< of the largest static `__shared__` array
 };

@@ -17,7 +17,7 @@ toofast_library(compiler
   SOURCES lowering.cpp passes/indirect_calls.cpp passes/accesses.cpp passes/blame.cpp passes/builtins.cpp
           passes/cuda_pointers.cpp passes/inlining.cpp passes/pipeline.cpp passes/swizzles.cpp
           passes/untraceable.cpp passes/variables.cpp
-          variable_use.cpp
+          study/textures.cpp study/variables.cpp
   USES toofast_frontend toofast_llvm)
 add_dependencies(toofast_compiler toofast_builtins)
 toofast_library(device_code

@@ -34,8 +34,9 @@ void settle_attributes(llvm::Module& module) {
 
 }  // namespace
 
-Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const std::string& kernel,
-                                                  llvm::LLVMContext& context) {
+Known<std::unique_ptr<llvm::Module>> inline_kernel(const Program& program,
+                                                   const std::string& kernel,
+                                                   llvm::LLVMContext& context) {
   auto parsed = llvm::parseBitcodeFile({program.bitcode, kernel}, context);
   if (!parsed) throw std::logic_error(llvm::toString(parsed.takeError()));
   std::unique_ptr<llvm::Module> module = std::move(*parsed);
@@ -55,8 +56,15 @@ Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const 
   promote_variables(*entry);
   resolve_generic_pointers(*entry);
   isolate_kernel(*entry);
-  if (auto missing = find_untraceable(*entry)) return *missing;
-  settle_attributes(*module);
+  return module;
+}
+
+Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const std::string& kernel,
+                                                  llvm::LLVMContext& context) {
+  auto module = inline_kernel(program, kernel, context);
+  if (!module) return module;
+  if (auto missing = find_untraceable(*(*module)->getFunction(kernel))) return *missing;
+  settle_attributes(**module);
   return module;
 }
 

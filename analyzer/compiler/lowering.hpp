@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Regex.h>
 
 #include <map>
 #include <memory>
@@ -39,6 +40,17 @@ inline constexpr const char* kOptimizerDisabledMetadata = "toofast.optimizer_dis
 /// result names the construct and its line. `kernel` is a `Signature::symbol`.
 Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const std::string& kernel,
                                                   llvm::LLVMContext& context);
+
+/// As `lower_kernel`, but calls that cannot be traced stay in the result.
+Known<std::unique_ptr<llvm::Module>> inline_kernel(const Program& program,
+                                                   const std::string& kernel,
+                                                   llvm::LLVMContext& context);
+
+/// By the mangled name: one of CUDA's functions on a texture or a surface.
+inline bool is_texture_function(llvm::StringRef symbol) {
+  static const llvm::Regex kNames("^_Z[0-9]+(tex|surf)([123]D|Cubemap)[A-Za-z]*I");
+  return kNames.match(symbol);
+}
 
 using Removals = std::map<std::pair<Location, Direction>, Removal>;
 

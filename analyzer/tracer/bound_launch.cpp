@@ -47,7 +47,10 @@ BoundRegion bind_parameter(const Parameter& parameter, const Region& region, con
              const auto* local = std::get_if<LocalArgument>(&argument)) {
     bound.bytes = local->bytes;
   } else {
-    bound.buffer = &memory.copy_of(std::get<ValueArgument>(argument).bytes);
+    // Anything but a struct is here a null pointer, behind which lies nothing.
+    bound.buffer = &memory.copy_of(parameter.passing == Passing::Value
+                                       ? std::get<ValueArgument>(argument).bytes
+                                       : std::vector<std::byte>{});
   }
   return bound;
 }

@@ -43,11 +43,13 @@ bool mentions_any(std::string_view text, std::initializer_list<std::string_view>
   return std::ranges::any_of(words, [text](auto word) { return text.find(word) != text.npos; });
 }
 
-/// A signature does not tell, so this guesses from the ids that the kernel asks for.
+/// From the ids that the kernel's body asks for. What its helpers and macros ask for comes second,
+/// since a copy of `threadIdx` reads all three.
 unsigned guess_dimensions(const Signature& kernel, std::string_view text) {
   const Size3 required = kernel.required_local_size.value_or(Size3{1, 1, 1});
   if (required[2] > 1 || mentions_any(text, {"_id(2)", "Idx.z"})) return 3;
-  return required[1] > 1 || mentions_any(text, {"_id(1)", "Idx.y"}) ? 2 : 1;
+  const bool helper_reads_y = kernel.reads_index[1] && !kernel.reads_index[2];
+  return required[1] > 1 || helper_reads_y || mentions_any(text, {"_id(1)", "Idx.y"}) ? 2 : 1;
 }
 
 /// That is usually the block's size, as in `reduce<256, float>`.
@@ -88,12 +90,14 @@ LaunchGuess guess_launch(const Signature& kernel, Language language) {
                           ? guess_block(kernel, dimensions)
                           : kernel.required_local_size.value_or(kStarterGroup.at(dimensions - 1));
   const uint64_t unit = std::lcm(group[0], std::lcm(group[1], group[2]));
-  return {
-      .dimensions = dimensions,
-      .group = group,
-      .size = (kStarterSize.at(dimensions - 1) + unit - 1) / unit * unit,
-      .is_serial = !code.empty() && !kernel.required_local_size &&
-                   !mentions_any(code, {"_id(", "Idx.", "barrier(", "__syncthreads(", "_rank("})};
+  const bool asks_for_id =
+      language == Language::Cuda
+          ? kernel.reads_index != std::array<bool, 3>{}
+          : code.empty() || kernel.required_local_size || mentions_any(code, {"_id(", "barrier("});
+  return {.dimensions = dimensions,
+          .group = group,
+          .size = (kStarterSize.at(dimensions - 1) + unit - 1) / unit * unit,
+          .is_serial = !asks_for_id};
 }
 
 /// Most integers are a length or a pitch, and with those too small work-items collide.

@@ -5,6 +5,7 @@
 
 #include "formats/manifest/guesses.hpp"
 #include "formats/manifest/manifest.hpp"
+#include "model/vocabulary.hpp"
 
 namespace toofast {
 namespace {
@@ -21,14 +22,14 @@ constexpr std::string_view kStarterPreface =
 
 constexpr std::string_view kStarterOptions = R"(
 # More keys for a benchmark:
-# sweep = { n = [4096, 65536] }   # in place of params: one result for each value
+# sweep = {{ n = [4096, 65536] }}   # in place of params: one result for each value
 # bytes = "8 * n"                 # what you count for one launch; it is audited
 # flops = "2 * n"
-# reference = "plain.cl:plain"    # a kernel that computes the right answer
-# expect = { out = "right.npy" }  # or the right contents of a buffer
+# reference = "plain{}:plain"    # a kernel that computes the right answer
+# expect = {{ out = "right.npy" }}  # or the right contents of a buffer
 # device = "RTX 3060"             # for `check`: where a figure was measured,
 # time = "90us"                   # and the time of one launch there
-# allow = [{ rule = "cache-resident", reason = "it is this small in production" }]
+# allow = [{{ rule = "cache-resident", reason = "it is this small in production" }}]
 )";
 
 uint64_t local_elements(const LaunchGuess& launch) {
@@ -187,7 +188,7 @@ std::string starter_manifest(const Source& source, std::span<const Signature> ke
   for (const Signature& kernel : kernels) {
     text += describe_kernel(kernel, source.language());
   }
-  return text.append(kStarterOptions);
+  return text + fmt::format(kStarterOptions, vocabulary(source.language()).extension);
 }
 
 }  // namespace toofast

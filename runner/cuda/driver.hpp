@@ -17,6 +17,8 @@ using Module = struct OpaqueModule*;
 using Function = struct OpaqueFunction*;
 using Stream = struct OpaqueStream*;
 using Event = struct OpaqueEvent*;
+struct ResourceDescription;
+struct SamplingDescription;
 
 /// We use the default stream alone, so that copies and launches keep their order.
 constexpr Stream kDefaultStream = nullptr;
@@ -109,6 +111,10 @@ constexpr Call<void*> cuMemFreeHost{"cuMemFreeHost"};
 constexpr Call<Address, const void*, size_t> cuMemcpyHtoD{"cuMemcpyHtoD_v2"};
 constexpr Call<void*, Address, size_t> cuMemcpyDtoH{"cuMemcpyDtoH_v2"};
 constexpr Call<Address, Address, size_t, Stream> cuMemcpyAsync{"cuMemcpyAsync"};
+
+constexpr Call<uint64_t*, const ResourceDescription*, const SamplingDescription*, const void*>
+    cuTexObjectCreate{"cuTexObjectCreate"};
+constexpr Call<uint64_t> cuTexObjectDestroy{"cuTexObjectDestroy"};
 
 constexpr Call<Event*, unsigned> cuEventCreate{"cuEventCreate"};
 constexpr Call<Event, Stream> cuEventRecord{"cuEventRecord"};

@@ -7,6 +7,7 @@
 
 #include "runner/cuda/kernel.hpp"
 #include "runner/cuda/memory.hpp"
+#include "runner/cuda/texture.hpp"
 
 namespace toofast::cuda {
 namespace {
@@ -58,6 +59,7 @@ class CudaExecutor : public Executor {
 
   void clear() override {
     kernels_.clear();
+    textures_.clear();
     buffers_.clear();
     kept_.clear();
   }
@@ -155,12 +157,23 @@ class CudaExecutor : public Executor {
     return order;
   }
 
-  std::vector<std::byte> value_of(const Argument& argument) const {
-    const auto* pointer = std::get_if<BufferArgument>(&argument);
-    ValueArgument value =
-        pointer == nullptr
-            ? std::get<ValueArgument>(argument)
-            : ValueArgument{std::vector<std::byte>(sizeof(Address)), {{0, pointer->buffer}}};
+  /// What the kernel is given for a buffer: its address, or the handle of a texture over it.
+  uint64_t handle_of(const BufferArgument& argument) {
+    const Memory& memory = buffers_.at(argument.buffer);
+    if (!argument.texture) return memory.address();
+    const Texture& texture = *argument.texture;
+    return textures_
+        .try_emplace({argument.buffer, texture}, texture, memory.address(), memory.bytes())
+        .first->second.handle();
+  }
+
+  std::vector<std::byte> value_of(const Argument& argument) {
+    if (const auto* pointer = std::get_if<BufferArgument>(&argument)) {
+      const auto bytes =
+          std::bit_cast<std::array<std::byte, sizeof(uint64_t)>>(handle_of(*pointer));
+      return {bytes.begin(), bytes.end()};
+    }
+    ValueArgument value = std::get<ValueArgument>(argument);
     for (const auto& [offset, buffer] : value.pointers) {
       const Address address = buffers_.at(buffer).address();
       std::memcpy(&value.bytes.at(offset), &address, sizeof address);
@@ -172,6 +185,7 @@ class CudaExecutor : public Executor {
   std::list<std::pair<Order, LoadedKernel>> loaded_;
   std::vector<LoadedKernel*> kernels_;
   std::deque<Memory> buffers_;
+  std::map<std::pair<size_t, Texture>, TextureObject> textures_;
   std::map<size_t, Memory> kept_;
   std::vector<Bracket> brackets_;  ///< used again for each batch
   size_t queued_ = 0;

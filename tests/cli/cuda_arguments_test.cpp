@@ -54,11 +54,21 @@ TEST_F(CudaArguments, PointersInMemoryAreUnknown) {
 }
 
 TEST_F(CudaArguments, ATextureNeedsNoValueToBeUnknown) {
-  write_kernels(
-      "__global__ void k(cudaTextureObject_t in, float* out) { out[I] = tex1Dfetch<float>(in, I); "
-      "}");
-  EXPECT_EQ(why_skipped(check(""), "trace"),
-            "'in' has the type cudaTextureObject_t; textures and surfaces are not supported");
+  write_kernels("__global__ void k(cudaTextureObject_t in, float* out) { out[I] = FETCH; }");
+  EXPECT_EQ(why_skipped(check("-D 'FETCH=tex2D<float>(in, I, 0)' --arg in.width=8"), "trace"),
+            "textures cannot be traced (`tex2D<float>` at k.cu:2)");
+  EXPECT_EQ(why_skipped(check("-D 'FETCH=tex3D<float>(in, I, 0, 0)'"), "trace"),
+            "textures cannot be traced (`tex3D` at k.cu:2), and a device is only given those that "
+            "are parameters and that `tex1Dfetch` or `tex2D` reads");
+  EXPECT_THAT(judged("-D 'FETCH=tex2D<uchar4>(in, I, 0).x' --arg in.linear=true"),
+              testing::HasSubstr("only a texture of floats can interpolate"));
+  EXPECT_EQ(judged("-D FETCH=I"), "plausible");
+}
+
+TEST_F(CudaArguments, APointerMayBeNull) {
+  write_kernels("__global__ void k(const int* bias, int* out) { out[I] = TEST ? bias[I] : I; }");
+  EXPECT_EQ(check("--buffer bias=null -D TEST=bias").result()["traffic"]["requested_bytes"], 256);
+  EXPECT_EQ(judged("--buffer bias=null -D 'TEST=I==0'"), "wrong out-of-bounds");
 }
 
 TEST_F(CudaArguments, EveryKindOfParameterArrives) {

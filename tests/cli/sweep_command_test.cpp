@@ -40,12 +40,24 @@ TEST_F(SweepCommand, RefusesBeforeAnyWork) {
       toofast("check spread.cl --global 64 --sweep stpe=1,2").err,
       "toofast: error: --sweep stpe: nothing uses 'stpe'; did you mean 'step'?\n"
       "  name it in a size, an argument or the claim, or make it a macro with -D stpe=stpe\n");
-  EXPECT_EQ(toofast("check spread.cl --arg step=0 --local 64 --global n --sweep n=64,100").err,
+  EXPECT_EQ(toofast("check spread.cl --arg step=0 --local 64 --global n --sweep n=100,101").err,
             "toofast: error: with n=100: --global: 100 is not a multiple of the local size 64; the "
             "next one is 128\n");
   EXPECT_EQ(toofast("check spread.cl --global 64 --arg 'step=2^60'").err,
             "toofast: error: --arg step: an expression is exact only up to 2^53; write the integer "
             "out\n");
+}
+
+TEST_F(SweepCommand, ABadPointCostsOnlyItself) {
+  const Finished done = toofast(
+      "check spread.cl --arg step=0 --local 64 --global n --sweep n=64,100,128 --format json");
+  EXPECT_EQ(done.status, 2);
+  const nlohmann::json results = nlohmann::json::parse(done.out).at("results");
+  ASSERT_EQ(results.size(), 3U);
+  EXPECT_EQ(results[1]["name"], "spread[n=128]");
+  EXPECT_EQ(results[1]["verdict"], "plausible");
+  EXPECT_EQ(results[2]["name"], "spread[n=100]");
+  EXPECT_THAT(results[2]["error"].dump(), testing::HasSubstr("100 is not a multiple"));
 }
 
 TEST_F(SweepCommand, RunTimesEveryPoint) {

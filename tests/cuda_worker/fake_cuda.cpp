@@ -83,6 +83,12 @@ int cuMemcpyHtoD_v2(void* to, const void* from, size_t bytes) { return copy(to, 
 int cuMemcpyDtoH_v2(void* to, const void* from, size_t bytes) { return copy(to, from, bytes); }
 int cuMemcpyAsync(void* to, const void* from, size_t bytes, void*) { return copy(to, from, bytes); }
 
+/// The handle is the address of the texels, which follows the kind of resource.
+int cuTexObjectCreate(void** handle, void* const* resource, const void*, const void*) {
+  return give(handle, resource[1]);
+}
+int cuTexObjectDestroy(void*) { return 0; }
+
 int cuEventCreate(Moment** event, unsigned) {
   static std::deque<Moment> events;
   return give(event, &events.emplace_back());

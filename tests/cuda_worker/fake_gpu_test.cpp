@@ -33,6 +33,22 @@ class FakeGpu : public ToofastProcess {
   ScopedVariable no_preference_{"TOOFAST_DEVICE", ""};
 };
 
+TEST_F(FakeGpu, ATextureIsABufferThatAReferenceMayTakeByPointer) {
+  write("k.cu", R"(
+    __global__ void twice(cudaTextureObject_t in, float* out) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      out[i] = 2 * tex2D<float>(in, i % 64, i / 64);
+    })");
+  const nlohmann::json right = run("--reference k.cl -D FACTOR=2").result();
+  EXPECT_EQ(right["verdict"], "unknown");
+  EXPECT_GT(right["timing"]["median_seconds"], 0);
+  const std::string wrong = "--reference k.cl -D FACTOR=3";
+  EXPECT_THAT(run(wrong).out, testing::HasSubstr("may be due to what was assumed for `in`"));
+  EXPECT_EQ(run(wrong + " --arg in.width=64").result()["verdict"], "wrong");
+  EXPECT_THAT(run(wrong + " --arg in.width=4").out,
+              testing::HasSubstr("a row must be a multiple of 32 bytes"));
+}
+
 TEST_F(FakeGpu, IsTimedAndHeldAgainstTheDriversLimits) {
   const nlohmann::json result = run("--bytes 1GB").result();
   EXPECT_EQ(result["verdict"], "impossible");

@@ -93,6 +93,34 @@ TEST_F(RealGpu, VariablesAndMemberPointersReachTheKernel) {
             "plausible");  // with no `trace-mismatch`
 }
 
+TEST_F(RealGpu, ALinearTextureIsValidatedAndTimed) {
+  const std::string source = R"(
+    __global__ void k(cudaTextureObject_t in, int* out) { out[I] = tex1Dfetch<uchar4>(in, I).LANE; }
+    __global__ void plain(const uchar4* in, int* out) { out[I] = in[I].z; })";
+  const std::string flags = "--kernel k --reference plain --grid 8 --block 32 -D LANE=";
+  EXPECT_EQ(judge(source, flags + "z"), "unknown");
+  EXPECT_GT(last_.result()["timing"]["median_seconds"], 0);
+  EXPECT_EQ(judge(source, flags + "w"), "wrong wrong-output");
+}
+
+TEST_F(RealGpu, APitchedTextureClampsOrWraps) {
+  const std::string source = R"(
+    __global__ void k(cudaTextureObject_t in, float* out) {
+      out[I] = tex2D<float>(in, (threadIdx.x + 1.5f) / WIDE, (blockIdx.x + 0.5f) / HIGH);
+    }
+    __global__ void clamped(const float* in, float* out) { out[I] = in[I + (threadIdx.x < 31)]; }
+    __global__ void wrapped(const float* in, float* out) { out[I] = in[I / 32 * 32 + (I + 1) % 32]; })";
+  const std::string launch = "--kernel k --grid 8 --block 32 --arg in.width=32 ";
+  const std::string plain = launch + "-D WIDE=1 -D HIGH=1 --reference ";
+  EXPECT_EQ(judge(source, plain + "clamped"), "unknown");
+  EXPECT_EQ(judge(source, plain + "clamped --arg in.linear=true"), "unknown");
+  EXPECT_EQ(judge(source, plain + "wrapped"), "wrong wrong-output");
+  EXPECT_EQ(judge(source, launch + "-D WIDE=32 -D HIGH=8 --reference wrapped "
+                                   "--arg in.normalized=true --arg in.wrap=true"),
+            "unknown");
+  EXPECT_GT(last_.result()["timing"]["median_seconds"], 0);
+}
+
 TEST_F(RealGpu, SharedMemoryPastTheDefaultLimitIsAskedFor) {
   EXPECT_EQ(judge(R"(
     __global__ void k(int* out) {

@@ -19,7 +19,7 @@ namespace {
 /// Holds a pointer to each wanted instance of a template, annotated with its name as typed.
 constexpr const char* kWantedNamespace = "__toofast_wanted";
 
-/// To the compiler these are integers.
+/// To the compiler these are integers, but no number that a user could give means anything.
 bool is_cuda_texture(clang::QualType type) {
   for (; const auto* alias = type->getAs<clang::TypedefType>(); type = alias->desugar()) {
     const llvm::StringRef name = alias->getDecl()->getName();
@@ -29,7 +29,7 @@ bool is_cuda_texture(clang::QualType type) {
 }
 
 Passing passing_of(clang::QualType type) {
-  if (type->isOpenCLSpecificType() || is_cuda_texture(type)) return Passing::Opaque;
+  if (type->isOpenCLSpecificType()) return Passing::Opaque;
   if (pointee_of(type).isNull()) return Passing::Value;
   switch (type->getPointeeType().getAddressSpace()) {
     case clang::LangAS::opencl_constant: return Passing::Constant;
@@ -93,7 +93,8 @@ Parameter describe_parameter(const clang::ASTContext& ast, const clang::ParmVarD
   parameter.pointers = member_pointers(
       ast, type,
       parameter.name.empty() ? std::to_string(declared.getFunctionScopeIndex()) : parameter.name);
-  parameter.default_value = default_value_of(ast, declared, parameter.type);
+  parameter.default_value = is_cuda_texture(type) ? std::vector<std::byte>(parameter.type.size)
+                                                  : default_value_of(ast, declared, parameter.type);
   return parameter;
 }
 

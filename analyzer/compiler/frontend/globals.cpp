@@ -91,11 +91,22 @@ void note_shared(const llvm::GlobalVariable& global, Signature& signature) {
     signature.shared_extents = std::move(extents);
 }
 
+void note_call(llvm::StringRef symbol, Signature& signature) {
+  signature.uses_textures |= is_texture_function(symbol);
+  if (symbol.consume_front("llvm.nvvm.read.ptx.sreg.tid.") ||
+      symbol.consume_front("llvm.nvvm.read.ptx.sreg.ctaid.")) {
+    signature.reads_index.at(symbol.front() - 'x') = true;
+  }
+}
+
 }  // namespace
 
 void describe_globals(clang::CodeGenerator& generator, const clang::ASTContext& ast,
                       llvm::Function& kernel, Signature& signature) {
   const llvm::SetVector<llvm::Constant*> reached = constants_reached(kernel);
+  for (const llvm::Constant* constant : reached) {
+    if (llvm::isa<llvm::Function>(constant)) note_call(constant->getName(), signature);
+  }
   for (llvm::GlobalVariable& global : kernel.getParent()->globals()) {
     if (!reached.contains(&global)) continue;
     if (global.getAddressSpace() == kLocalSpace) {

@@ -1,5 +1,3 @@
-#include "analyzer/compiler/variable_use.hpp"
-
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -7,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "analyzer/compiler/lowering.hpp"
+#include "analyzer/compiler/study/study.hpp"
 
 namespace toofast {
 namespace {
@@ -149,17 +148,14 @@ void assume_the_worst(Variable& variable) {
 
 }  // namespace
 
-void study_variables(Program& program) {
-  for (Signature& signature : program.kernels) {
-    if (signature.variables.empty()) continue;
-    llvm::LLVMContext context;
-    const auto module = lower_kernel(program, signature.symbol, context);
-    for (Variable& variable : signature.variables) {
-      if (module) {
-        study_variable(*(*module)->getFunction(signature.symbol), variable);
-      } else {
-        assume_the_worst(variable);
-      }
+void study_variables(const Program& program, Signature& signature) {
+  llvm::LLVMContext context;
+  const auto module = lower_kernel(program, signature.symbol, context);
+  for (Variable& variable : signature.variables) {
+    if (module) {
+      study_variable(*(*module)->getFunction(signature.symbol), variable);
+    } else {
+      assume_the_worst(variable);
     }
   }
 }
