@@ -55,7 +55,7 @@ void try_each(std::span<const Benchmark> points, Flaws& flaws, Work work) {
       flaws[i] = error.what();
     }
   }
-  if (std::ranges::count(flaws, std::nullopt) == 0) throw InputError("{}", *flaws[0]);
+  if (std::ranges::all_of(flaws, &Flaws::value_type::has_value)) throw InputError("{}", *flaws[0]);
 }
 
 /// Compiles and plans every point, so that a bad sweep is refused before it costs any time.
@@ -97,16 +97,16 @@ bool is_survivable(Stage stage) {
 }
 
 /// Broken points go last, so that the others stay one table.
-void arrange_sweep(std::span<const Benchmark> points, std::vector<Result>& results) {
-  const auto is_sound = [](const Result& result) { return !result.error; };
-  const auto sound = std::ranges::find_if(results, is_sound);
+std::vector<Result> as_sweep(std::span<const Benchmark> points, std::span<const Result> results) {
+  const auto sound = std::ranges::find_if(results, [](const Result& one) { return !one.error; });
   if (sound == results.end()) throw InputError("{}", *results[0].error);
-  const std::string usual_name = sound->name;
+  std::vector<Result> arranged;
+  std::vector<Result> broken;
   for (size_t i = 0; i < points.size(); ++i) {
-    Result& result = results[i];
+    Result& result = (results[i].error ? broken : arranged).emplace_back(results[i]);
     if (result.error) {
       complain("error", *result.error);
-      result.name = usual_name;
+      result.name = sound->name;
     } else {
       result.sweep = SweepPoint{.of = result.name};
       for (const NamedValue& value : swept_values(points[i]))
@@ -114,8 +114,9 @@ void arrange_sweep(std::span<const Benchmark> points, std::vector<Result>& resul
     }
     result.name += fmt::format("[{}]", point_label(points[i]));
   }
-  std::ranges::stable_partition(results, is_sound);
-  annotate_sweep(results);
+  annotate_sweep(arranged);
+  arranged.insert(arranged.end(), broken.begin(), broken.end());
+  return arranged;
 }
 
 }  // namespace
@@ -140,8 +141,7 @@ std::vector<Result> examine(std::span<const Benchmark> points, Mode mode, unsign
   results.reserve(reports.size());
   for (const std::string& json : reports)
     results.push_back(read_json_report(json, "the child's result").at(0));
-  if (!first.sweeps.empty()) arrange_sweep(points, results);
-  return results;
+  return first.sweeps.empty() ? results : as_sweep(points, results);
 }
 
 }  // namespace toofast

@@ -113,6 +113,7 @@ BoundLaunch bind_launch(const Launch& launch, const Kernel& description, const H
     bound.arguments.push_back(value != nullptr ? value->bytes.data() : nullptr);
   }
   const std::vector<Parameter> parameters = lowered_parameters(description.signature);
+  bound.arguments.resize(parameters.size());
   for (const Region& region : kernel.map.regions) {
     BoundRegion& added = bound.regions.emplace_back(
         region.parameter ? bind_parameter(parameters[*region.parameter], region, launch, memory)

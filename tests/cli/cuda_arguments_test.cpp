@@ -39,7 +39,7 @@ TEST_F(CudaArguments, MistakesAboutMembersAreNamed) {
 TEST_F(CudaArguments, AStructMayHoldAnArrayOfPointers) {
   write_kernels(R"(
     struct Planes { int* of[2]; };
-    __global__ void k(Planes planes) { planes.of[blockIdx.x][threadIdx.x] = I; })");
+    __global__ void k(Planes planes) { if (planes.of[0]) planes.of[blockIdx.x][threadIdx.x] = I; })");
   EXPECT_EQ(judged("--buffer 'planes.of[1]=32'"), "plausible");
   EXPECT_EQ(judged("--buffer 'planes.of[1]=31'"), "wrong out-of-bounds");
 }
