@@ -97,6 +97,20 @@ uint64_t count_untouched(const Produced& produced) {
   return untouched;
 }
 
+/// What kept a reference from being traced, such as a function without a definition, may also keep
+/// a driver from building it. That costs the comparison, and not the rest of the report.
+Known<Execution> first_answer(const Machine& machine, const Specimen& reference,
+                              const Inputs& own) {
+  try {
+    return machine(reference, own);
+  } catch (const InputError&) {
+    if (reference.trace) throw;
+    return Missing{
+        fmt::format("the reference {} could not be traced, and the device refuses it: {}",
+                    reference.name(), reference.trace.reason())};
+  }
+}
+
 }  // namespace
 
 void Validator::check_first(const Execution& actual) {
@@ -106,7 +120,7 @@ void Validator::check_first(const Execution& actual) {
     if (own.named(file.buffer).changed) note_if_constant(file.buffer, {file.contents});
   }
   if (!validation.reference) return;
-  const Known<Execution> expected = machine(*validation.reference, own);
+  const Known<Execution> expected = first_answer(machine, *validation.reference, own);
   if (!expected) {
     evidence.skipped.push_back({"output", expected.reason(), true});
     return;
