@@ -70,6 +70,9 @@ const Signature& choose_kernel(std::span<const Signature> kernels, const Optiona
   std::ranges::transform(kernels, names.begin(), &Signature::name);
   if (!wanted) {
     if (kernels.size() == 1) return unless_refused(kernels[0]);
+    if (std::ranges::count(kernels, false, &Signature::is_bare_template) == 1) {
+      return unless_refused(*std::ranges::find(kernels, false, &Signature::is_bare_template));
+    }
     throw InputError("{} has {} kernels; choose one with {}{}", file, names.size(), how,
                      list_kernels(names));
   }

@@ -20,9 +20,6 @@ constexpr uint64_t kMaxWorkItems = uint64_t{1} << 36;
 constexpr uint64_t kMaxGroupSize = 8192;
 /// Every GPU runs any kernel in groups of this size, and is kept busy by them.
 constexpr uint64_t kDefaultGroupSize = 256;
-/// The same on every GPU that CUDA supports.
-constexpr GroupLimits kCudaBlock{1024, {1024, 1024, 64}};
-constexpr Size3 kCudaGrid{(uint64_t{1} << 31) - 1, 65535, 65535};
 
 struct Extent {
   unsigned dimensions = 0;
@@ -53,30 +50,9 @@ Extent parse_extent(std::string_view text) {
   return extent;
 }
 
-/// Programs often miss that such a launch fails, and time it all the same.
-void check_cuda_extent(std::string_view what, const Size3& size, const Size3& limit,
-                       const std::string& origin) {
-  for (unsigned i = 0; i < 3; ++i) {
-    if (size[i] <= limit[i]) continue;
-    throw InputError("{}: {}.{} is {}, past CUDA's limit of {}, so the launch would fail", origin,
-                     what, "xyz"[i], format_count(size[i]), format_count(limit[i]));
-  }
-}
-
-void check_block(const Extent& block, const Signature& kernel, const std::string& origin) {
-  const uint64_t most = std::min(kCudaBlock.items, kernel.max_threads.value_or(kCudaBlock.items));
-  if (volume(block.size) > most) {
-    throw InputError("{}: a block of {} is past {} of {} threads, so the launch would fail", origin,
-                     show_size(block.size, block.dimensions),
-                     most < kCudaBlock.items ? "the kernel's __launch_bounds__" : "CUDA's limit",
-                     format_count(most));
-  }
-  check_cuda_extent("blockDim", block.size, kCudaBlock.extent, origin);
-}
-
 /// The local size that the user gave or the kernel requires.
 std::optional<Extent> stated_local(const OptionalSetting& local, const Signature& kernel,
-                                   Language language) {
+                                   const Vocabulary& words) {
   const std::optional<Size3>& required = kernel.required_local_size;
   if (!local && !required) return std::nullopt;
   const Extent extent =
@@ -86,10 +62,10 @@ std::optional<Extent> stated_local(const OptionalSetting& local, const Signature
     throw InputError("{}: kernel {} requires {}, by its reqd_work_group_size", origin, kernel.name,
                      show_size(*required, dimensions_used(*required)));
   }
-  if (language == Language::Cuda) check_block(extent, kernel, origin);
   if (volume(extent.size) > kMaxGroupSize) {
-    throw InputError("{}: a work-group of {} is past the limit of {} work-items", origin,
-                     show_size(extent.size, extent.dimensions), format_count(kMaxGroupSize));
+    throw InputError("{}: a {} of {} is past the limit of {} {}s", origin, words.group,
+                     show_size(extent.size, extent.dimensions), format_count(kMaxGroupSize),
+                     words.item);
   }
   return extent;
 }
@@ -171,7 +147,7 @@ Range plan_range(const LaunchSettings& launch, const Signature& kernel, const Gr
     throw InputError("{} and {} both give the launch's size; keep one", launch.global->origin,
                      launch.grid->origin);
   }
-  const std::optional<Extent> local = stated_local(launch.local, kernel, language);
+  const std::optional<Extent> local = stated_local(launch.local, kernel, words);
   const OptionalSetting& size = launch.grid ? launch.grid : launch.global;
   if (!size) {
     throw InputError("the launch has no size; add {}, {}", words.size_flags,
@@ -179,14 +155,8 @@ Range plan_range(const LaunchSettings& launch, const Signature& kernel, const Gr
   }
   const GroupLimits room{std::min(limits.items, kernel.max_threads.value_or(limits.items)),
                          limits.extent};
-  const Range range = launch.grid ? range_of_grid(*size, local, words)
-                                  : range_of_global(launch, *size, local, room, words);
-  if (language == Language::Cuda) {
-    Size3 grid{};
-    std::ranges::transform(range.global, range.local, grid.begin(), std::divides());
-    check_cuda_extent("gridDim", grid, kCudaGrid, size->origin);
-  }
-  return range;
+  return launch.grid ? range_of_grid(*size, local, words)
+                     : range_of_global(launch, *size, local, room, words);
 }
 
 uint64_t plan_shared(const LaunchSettings& launch, const Source& source) {

@@ -67,6 +67,7 @@ struct Signature {
   /// Why it cannot be chosen: it does not compile, or is a template that lacks its arguments. It
   /// then has no code.
   std::string refusal;
+  bool is_bare_template = false;
   /// Those that the file includes, and that it was compiled without.
   std::vector<std::string> missing_headers;
   bool uses_textures = false;  ///< or surfaces

@@ -2,10 +2,53 @@
 
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/rule.hpp"
+#include "model/quantity.hpp"
 
-// The rules about a launch that went wrong on the device.
+// The rules about a launch that went wrong on the device, or that would.
 namespace toofast {
 namespace {
+
+/// The same on every GPU that CUDA supports.
+constexpr uint64_t kCudaBlockThreads = 1024;
+constexpr Size3 kCudaBlock{1024, 1024, 64};
+constexpr Size3 kCudaGrid{(uint64_t{1} << 31) - 1, 65535, 65535};
+
+/// Why every GPU would refuse this launch, if it would.
+std::optional<std::string> cuda_objection(const Range& range, const Signature& kernel) {
+  const uint64_t most = std::min(kCudaBlockThreads, kernel.max_threads.value_or(kCudaBlockThreads));
+  if (range.group_size() > most) {
+    return fmt::format("a block has {} threads, and {} {}", format_count(range.group_size()),
+                       most < kCudaBlockThreads ? "its __launch_bounds__ allow" : "CUDA allows",
+                       format_count(most));
+  }
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    for (const auto& [name, size, limit] :
+         {std::tuple{"blockDim", range.local[axis], kCudaBlock[axis]},
+          {"gridDim", range.global[axis] / range.local[axis], kCudaGrid[axis]}}) {
+      if (size <= limit) continue;
+      return fmt::format("{}.{} is {}, and CUDA allows {}", name, "xyz"[axis], format_count(size),
+                         format_count(limit));
+    }
+  }
+  return std::nullopt;
+}
+
+bool report_cuda_objection(const Plan& plan, Outcome& outcome) {
+  for (const Launch& launch : plan.launches) {
+    const Kernel& kernel = plan.kernels[launch.kernel];
+    if (!kernel.source.is_cuda()) continue;
+    const std::optional<std::string> objection = cuda_objection(launch.range, kernel.signature);
+    if (!objection) continue;
+    Finding& finding = outcome.report(
+        Severity::Error,
+        fmt::format("no GPU accepts this launch of `{}`: {}", kernel.signature.name, *objection));
+    finding.notes.emplace_back(
+        "a refused launch returns at once, so any time for it is not the kernel's");
+    finding.help = "keep to the limit, and call cudaGetLastError after each launch";
+    return true;
+  }
+  return false;
+}
 
 bool failed_on_device(const Evidence& evidence, DeviceFailure::Kind kind) {
   return evidence.failure && evidence.failure->kind == kind;
@@ -34,6 +77,7 @@ void kernel_crash(const Evidence& evidence, Outcome& outcome) {
 }
 
 void device_refusal(const Evidence& evidence, Outcome& outcome) {
+  if (evidence.plan && report_cuda_objection(*evidence.plan, outcome)) return;
   if (!failed_on_device(evidence, DeviceFailure::Kind::FailedLaunch)) return;
   const Vocabulary& words = words_for(evidence);
   report_failure(evidence, "the launch returned an error, so any time for it is not the kernel's",

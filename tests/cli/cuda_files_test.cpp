@@ -53,19 +53,25 @@ TEST_F(CudaChoice, SaysWhatANameLacks) {
   EXPECT_THAT(kernel("never<float>"), testing::HasSubstr("note: never is a template <int N>\n"));
 }
 
-TEST_F(CudaChoice, RefusesALaunchThatWouldFail) {
-  EXPECT_EQ(chosen("--kernel ones --grid 1 --block 128"),
-            "toofast: error: --block: a block of 128 is past the kernel's __launch_bounds__ of 64 "
-            "threads, "
-            "so the launch would fail\n");
-  EXPECT_EQ(chosen("--kernel once --grid 1 --block 64,32"),
-            "toofast: error: --block: a block of 64,32 is past CUDA's limit of 1,024 threads, so "
-            "the launch "
-            "would fail\n");
-  EXPECT_EQ(chosen("--kernel once --grid 1,65536 --block 1"),
-            "toofast: error: --grid: gridDim.y is 65,536, past CUDA's limit of 65,535, so the "
-            "launch would "
-            "fail\n");
+TEST_F(CudaChoice, AKernelBesideAnUnusedTemplateNeedsNoName) {
+  write("k.cu", "template <int N> __global__ void t(int* p) {}\n__global__ void plain(int* p) {}");
+  EXPECT_EQ(toofast("check k.cu --grid 1 --block 1 --format json").result()["name"], "plain");
+}
+
+TEST_F(CudaChoice, ALaunchPastCudasLimitsFails) {
+  write("k.cu", "__global__ void k() {}\n__global__ void __launch_bounds__(64) narrow() {}");
+  const auto objection = [&](const std::string& flags) -> std::string {
+    const nlohmann::json result = toofast("check k.cu --format json --kernel " + flags).result();
+    return result["verdict"] == "wrong" ? result["findings"][0]["message"] : result["verdict"];
+  };
+  EXPECT_EQ(objection("narrow --grid 1 --block 128"),
+            "no GPU accepts this launch of `narrow`: a block has 128 threads, and its "
+            "__launch_bounds__ allow 64");
+  EXPECT_EQ(objection("k --grid 1 --block 64,32"),
+            "no GPU accepts this launch of `k`: a block has 2,048 threads, and CUDA allows 1,024");
+  EXPECT_EQ(objection("k --grid 1,65536 --block 1"),
+            "no GPU accepts this launch of `k`: gridDim.y is 65,536, and CUDA allows 65,535");
+  EXPECT_EQ(objection("k --grid 1,65535 --block 1,1,64"), "plausible");
 }
 
 }  // namespace

@@ -57,6 +57,7 @@ void list_refused_kernels(const Survey& survey, const std::string& file, Program
     if (!lists(program, kernel.name)) program.kernels.push_back(std::move(kernel));
   }
   for (Signature kernel : survey.patterns) {
+    kernel.is_bare_template = true;
     kernel.refusal =
         fmt::format("kernel {0} of {1} is a {2}; name it with its arguments, as '{0}<...>'",
                     kernel.name, file, kernel.refusal);
