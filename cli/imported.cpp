@@ -88,6 +88,10 @@ class RowJudge {
     evidence.allowances = allowances_;
     evidence.provenance = {format, row.device, device.is_other, row.cache_flushed};
     if (!row.caveat.empty()) evidence.skipped.push_back({"clock", row.caveat});
+    if (!row.failed_check.empty()) {
+      evidence.skipped.push_back(
+          {"output", "the benchmark itself says: " + row.failed_check, true});
+    }
     Result result = judge(evidence);
     result.imported = {file, format, row.device};
     return result;

@@ -15,6 +15,8 @@ struct BabelRun {
   double array_rounding = 0;         ///< how much larger the array may be
   double rate_unit = 0;              ///< 0 until the heading of the table
   std::vector<std::string> columns;  ///< of CSV
+  std::string wrong_arrays;          ///< the line that says so
+  std::string wrong_sum;             ///< likewise, of Dot alone
 };
 
 bool is_banner(const Line& line) {
@@ -43,7 +45,12 @@ void add_kernel(const BabelRun& run, const Line& line, const std::string& name, 
   const auto kernel = stream_kernel(lowered(name)).value_or(StreamKernel{});
   // An array that prints as 0.0 is known only to be small, which is enough to judge the cache.
   const double array = run.array_bytes > 0 ? run.array_bytes : run.array_rounding;
-  add_row(file, {.name = name, .device = run.device, .line = line.number},
+  const bool by_sum = kernel.name == "dot" && run.wrong_arrays.empty();
+  add_row(file,
+          {.name = name,
+           .device = run.device,
+           .failed_check = by_sum ? run.wrong_sum : run.wrong_arrays,
+           .line = line.number},
           {.bytes_per_second = rate,
            .bytes = kernel.arrays_moved * run.array_bytes,
            .working_set = kernel.arrays_touched * array});
@@ -110,7 +117,10 @@ bool read_babelstream(const Page& page, ImportedFile& file) {
     } else if (label == "version") {
       run.binary_sizes =
           behind(lower, ":").starts_with("0.") || behind(lower, ":").starts_with("1.");
+    } else if (reports_wrong_output(lower)) {
+      (has(lower, " sum") ? run.wrong_sum : run.wrong_arrays) = line.text;
     } else if (label == "array size") {
+      run.wrong_arrays = run.wrong_sum = "";
       take_array_size(page, line, run);
     } else if (lower.starts_with("using ") && has(lower, " device")) {
       run.device = behind(line.text.substr(lower.find(" device") + 1), " ");

@@ -80,6 +80,12 @@ bool is_figure(std::string_view value) {
   return !words.empty() && words.size() <= 2 && as_number(words[0]);
 }
 
+/// "Device", "Device 0" or "Vulkan Device".
+bool names_device(const std::vector<std::string>& key) {
+  if (key.size() == 2 && key[1] == "device") return true;
+  return key[0] == "device" && (key.size() == 1 || starts_with_digit(key[1]));
+}
+
 void read_clpeak_text(const Page& page, ImportedFile& file) {
   Metric metric;
   for (const Line& line : page.lines) {
@@ -106,7 +112,7 @@ void read_clpeak_text(const Page& page, ImportedFile& file) {
       continue;
     } else if (key[0] == "backend" || key[0] == "platform") {
       metric = {};
-    } else if (key[0] == "device" && (key.size() == 1 || starts_with_digit(key[1]))) {
+    } else if (names_device(key)) {
       metric = {.device = value};
     } else if (key.back() == "latency") {
       add_metric(page, {.test = label, .line = line.number}, file);
@@ -151,16 +157,32 @@ void read_clpeak_xml(const Page& page, ImportedFile& file) {
   }
 }
 
+std::string value_or_reason(const Page& page, const Json& metric, const std::string& name) {
+  if (!metric.contains("value")) return text_field(metric, "reason");
+  return fmt::format("{}", number_field(page, metric, "value", name));
+}
+
+/// Version 2 of the format is a flat list of entries; version 3 nests devices, tests and metrics.
 void read_clpeak_json(const Page& page, ImportedFile& file) {
   const Json root = parse_json(page);
-  for (const Json& entry : list_field(page, root, "entries")) {
+  for (const Json& entry : field(root, "entries")) {
     const std::string name = text_field(entry, "metric");
-    add_metric(
-        page,
-        {text_field(entry, "device"), text_field(entry, "test"), text_field(entry, "unit"), name,
-         entry.contains("value") ? fmt::format("{}", number_field(page, entry, "value", name))
-                                 : text_field(entry, "reason")},
-        file);
+    add_metric(page,
+               {text_field(entry, "device"), text_field(entry, "test"), text_field(entry, "unit"),
+                name, value_or_reason(page, entry, name)},
+               file);
+  }
+  for (const Json& device : field(root, "devices")) {
+    for (const Json& test : field(device, "tests")) {
+      for (const Json& metric : field(test, "metrics")) {
+        const std::string name = text_field(metric, "id");
+        add_metric(page,
+                   {text_field(device, "name"), text_field(test, "id"),
+                    text_field(metric.contains("unit") ? metric : test, "unit"), name,
+                    value_or_reason(page, metric, name)},
+                   file);
+      }
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <span>
 
 #include "formats/import/json_fields.hpp"
 #include "formats/import/readers.hpp"
@@ -33,10 +34,6 @@ std::string aggregate_by_suffix(std::string_view name) {
   return "";
 }
 
-double seconds_in(std::string_view unit) {
-  return unit == "s" ? 1 : unit == "ms" ? 1e-3 : unit == "us" ? 1e-6 : unit == "ns" ? 1e-9 : 0;
-}
-
 Repetition json_repetition(const Page& page, const Json& entry) {
   Repetition run{.name = text_field(entry, "name")};
   if (run.name.empty()) page.damaged(0, "a benchmark has no 'name'");
@@ -56,10 +53,14 @@ Repetition json_repetition(const Page& page, const Json& entry) {
   return run;
 }
 
-/// "bytes_per_second=1.5Gi/s"; older versions write "=1.5G/s" or "1.5GB/s". All count by 1024.
-double console_rate(const Page& page, const Line& line) {
-  for (const std::string& word : words_of(line.lower)) {
-    const bool unlabelled = starts_with_digit(word) && word.ends_with("b/s");
+/// "bytes_per_second=1.5Gi/s"; older versions write "=1.5G/s" or "1.5GB/s". With tabular counters
+/// the label is in the heading. All count by 1024.
+double console_rate(const Page& page, const Line& line, std::span<const std::string> counters,
+                    std::span<const std::string> headings) {
+  for (size_t i = 0; i < counters.size(); ++i) {
+    const std::string word = lowered(counters[i]);
+    const bool unlabelled = (starts_with_digit(word) && word.ends_with("b/s")) ||
+                            (i < headings.size() && headings[i] == "bytes_per_second");
     if (!unlabelled && !word.starts_with("bytes_per_second=")) continue;
     const std::string_view rate = unlabelled ? word : behind(word, "=");
     const size_t unit = std::min(rate.find_first_of("kmgtpb/"), rate.size());
@@ -69,7 +70,9 @@ double console_rate(const Page& page, const Line& line) {
   return 0;
 }
 
-std::optional<Repetition> console_repetition(const Page& page, const Line& line) {
+/// `headings` are those from "iterations" on.
+std::optional<Repetition> console_repetition(const Page& page, const Line& line,
+                                             std::span<const std::string> headings) {
   if (const size_t at = line.text.find("ERROR OCCURRED:"); at != std::string::npos) {
     return Repetition{.name = std::string(trimmed(line.text.substr(0, at))),
                       .failure = fmt::format("it did not run: {}", behind(line.text, "OCCURRED:")),
@@ -81,12 +84,13 @@ std::optional<Repetition> console_repetition(const Page& page, const Line& line)
     name += (i == 1 ? "" : " ") + words[i - 1];
     const double unit = seconds_in(words[i + 1]);
     if (unit == 0 || words[i + 3] != words[i + 1]) continue;
-    return Repetition{.name = name,
-                      .aggregate = aggregate_by_suffix(name),
-                      .real_seconds = page.figure(line, words[i]) * unit,
-                      .cpu_seconds = page.figure(line, words[i + 2]) * unit,
-                      .bytes_per_second = console_rate(page, line),
-                      .line = line.number};
+    return Repetition{
+        .name = name,
+        .aggregate = aggregate_by_suffix(name),
+        .real_seconds = page.figure(line, words[i]) * unit,
+        .cpu_seconds = page.figure(line, words[i + 2]) * unit,
+        .bytes_per_second = console_rate(page, line, std::span(words).subspan(i + 4), headings),
+        .line = line.number};
   }
   return std::nullopt;
 }
@@ -141,9 +145,12 @@ bool read_google_benchmark(const Page& page, ImportedFile& file) {
       runs.push_back(json_repetition(page, entry));
     }
   } else if (std::ranges::any_of(page.lines, is_console_heading)) {
+    std::vector<std::string> headings;
     for (const Line& line : page.lines) {
+      if (is_console_heading(line))
+        headings = words_of(line.lower.substr(line.lower.find(" iterations")));
       if (line.text.starts_with("gpu_name:")) device = behind(line.text, ":");
-      if (const auto run = console_repetition(page, line)) runs.push_back(*run);
+      if (const auto run = console_repetition(page, line, headings)) runs.push_back(*run);
     }
   } else {
     return false;

@@ -28,6 +28,7 @@ struct ImportedRow {
   std::string device;  ///< as the file spells it; empty if it names none
   ImportedLimits limits;
   std::string caveat;          ///< what the file reveals about how the rate was made; mostly empty
+  std::string failed_check;    ///< the line where the program says that this row's output is wrong
   bool cache_flushed = false;  ///< the harness empties the cache before each launch
   int line = 0;                ///< from 1; 0 in JSON, where the name says which row is meant
 };

@@ -35,23 +35,27 @@ void read_state(const Page& page, const Json& devices, const Json& state, const 
     file.unjudged.push_back({name, "nvbench skipped it: " + text_field(state, "skip_reason")});
     return;
   }
-  const double rate = summary_value(page, state, "nv/cold/bw/global/bytes_per_second", name);
-  if (rate == 0) {
-    file.unjudged.push_back({name, "it declares no global memory reads or writes"});
-    return;
-  }
-  ImportedRow row{.name = name, .cache_flushed = true};
+  ImportedRow row{.name = name};
   take_device(page, devices, number_field(page, state, "device", name), row);
-  add_row(file, row,
-          {.bytes_per_second = rate,
-           .seconds = summary_value(page, state, "nv/cold/time/gpu/mean", name)});
+  add_nvbench_state(file, row,
+                    summary_value(page, state, "nv/cold/bw/global/bytes_per_second", name),
+                    summary_value(page, state, "nv/cold/time/gpu/mean", name));
 }
 
 }  // namespace
 
+void add_nvbench_state(ImportedFile& file, ImportedRow row, double rate, double seconds) {
+  if (rate == 0) {
+    file.unjudged.push_back({row.name, "it declares no global memory reads or writes", row.line});
+    return;
+  }
+  row.cache_flushed = true;
+  add_row(file, std::move(row), {.bytes_per_second = rate, .seconds = seconds});
+}
+
 bool read_nvbench(const Page& page, ImportedFile& file) {
   if (!page.mentions("\"nvbench\":") && !page.mentions("\"global_memory_bus_bandwidth\"")) {
-    return false;
+    return read_nvbench_markdown(page, file);
   }
   const Json root = parse_json(page);
   for (const Json& benchmark : list_field(page, root, "benchmarks")) {

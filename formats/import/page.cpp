@@ -142,4 +142,8 @@ double prefix_scale(std::string_view unit) {
   return std::pow(unit.substr(1, 1) == "i" ? 1024.0 : 1000.0, static_cast<double>(power + 1));
 }
 
+double seconds_in(std::string_view unit) {
+  return unit == "s" ? 1 : unit == "ms" ? 1e-3 : unit == "us" ? 1e-6 : unit == "ns" ? 1e-9 : 0;
+}
+
 }  // namespace toofast::importing

@@ -46,5 +46,7 @@ bool starts_with_digit(std::string_view text);
 
 /// 1e6 for "mbytes/sec", 2^30 for "gib": the value of the prefix of a unit in lower case.
 double prefix_scale(std::string_view unit);
+/// 1e-3 for "ms"; 0 for what is no unit of time.
+double seconds_in(std::string_view unit);
 
 }  // namespace toofast::importing

@@ -15,4 +15,8 @@ bool read_google_benchmark(const Page& page, ImportedFile& file);
 bool read_nvbench(const Page& page, ImportedFile& file);
 bool read_stream(const Page& page, ImportedFile& file);
 
+/// Parts of `read_nvbench`. A rate of 0 stands for none.
+bool read_nvbench_markdown(const Page& page, ImportedFile& file);
+void add_nvbench_state(ImportedFile& file, ImportedRow row, double rate, double seconds);
+
 }  // namespace toofast::importing

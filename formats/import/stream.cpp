@@ -29,6 +29,7 @@ bool read_stream(const Page& page, ImportedFile& file) {
   double element_bytes = sizeof(double);
   double elements = 0;
   double unit = 1e6;
+  size_t table_start = 0;
   for (const Line& line : page.lines) {
     const size_t colon = line.text.find(':');
     const auto kernel = stream_kernel(line.lower.substr(0, colon));
@@ -38,6 +39,10 @@ bool read_stream(const Page& page, ImportedFile& file) {
       elements = first_number(behind(line.text, "="));
     } else if (is_stream_heading(line)) {
       unit = has(line.lower, "gb/s") ? 1e9 : 1e6;
+      table_start = file.rows.size();
+    } else if (reports_wrong_output(line.lower)) {
+      for (; table_start < file.rows.size(); ++table_start)
+        file.rows[table_start].failed_check = line.text;
     } else if (kernel && colon != std::string::npos) {
       const auto words = words_of(behind(line.text, ":"));
       if (words.size() < 4) page.damaged(line.number, "expected a rate and three times");

@@ -27,4 +27,9 @@ inline std::optional<StreamKernel> stream_kernel(std::string_view lower_name) {
   return std::nullopt;
 }
 
+/// "Validation failed on a[]", "Failed Validation on array a[]".
+inline bool reports_wrong_output(std::string_view lower_line) {
+  return lower_line.starts_with("validation failed") || lower_line.starts_with("failed validation");
+}
+
 }  // namespace toofast::importing

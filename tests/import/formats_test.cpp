@@ -28,7 +28,7 @@ not Atomic throughput float: only global memory bandwidth and single-precision c
 
 TEST(Import, ClpeakFilesAgree) {
   using namespace samples;
-  for (const auto text : {kClpeakXml, kClpeak2Xml, kClpeakJson, kClpeakCsv}) {
+  for (const auto text : {kClpeakXml, kClpeak2Xml, kClpeakJson, kClpeak3Json, kClpeakCsv}) {
     EXPECT_THAT(
         import_summary(text),
         testing::StartsWith("clpeak\nglobal_memory_bandwidth float [Card A] B/s=1.005e+11\nnot "));
@@ -154,6 +154,42 @@ TEST(Import, OtherTextIsNotRecognised) {
 TEST(Import, RefusesWhatIsTooLarge) {
   EXPECT_EQ(import_summary(std::string(kMaxImportBytes + 1, 'x')),
             "f: larger than the limit of 64 MiB");
+}
+
+TEST(Import, ClpeakKeepsTheDevicesOfItsBackEndsApart) {
+  const std::string test = "Global memory bandwidth (GBPS)\nfloat : 1\n";
+  EXPECT_EQ(
+      import_summary("Device: A\n" + test + "=== Vulkan backend ===\nVulkan Device: B\n" + test),
+      "clpeak\nGlobal memory bandwidth float [A] B/s=1e+09\n"
+      "Global memory bandwidth float [B] B/s=1e+09\n");
+}
+
+TEST(Import, NvbenchMarkdown) {
+  EXPECT_EQ(import_summary(samples::kNvbenchMarkdown), R"(nvbench
+fill Device=0 T=I8 Elements=2^16 [Card A] B/s=1.6384e+10 B=65536 peak=2.56e+10 cache=2097152
+copy Device=1 [Card B] B/s=1.5e+12 B=1.5e+09
+not fill Device=0 T=U8 Elements=2^16: it declares no global memory reads or writes
+)");
+  EXPECT_EQ(import_summary("| Samples | GPU Time |\n| 5x "),
+            "f:2: the row does not have the columns of its heading");
+}
+
+TEST(Import, GoogleBenchmarkWithTabularCounters) {
+  EXPECT_EQ(import_summary("Benchmark Time CPU Iterations Rows bytes_per_second\n"
+                           "copy 1000 ms 1000 ms 5 7k/s 2Mi/s\n"),
+            "Google Benchmark\ncopy [] B/s=2097152 B=2097152\n");
+}
+
+TEST(Import, AFailedValidationMarksTheRowsThatItConcerns) {
+  const std::string babel = "Function MB/s Min (sec) Max Average\nCopy 1 0 0 0\nDot 1 0 0 0\n";
+  EXPECT_EQ(import_summary("Validation failed on sum. Error 75\n" + babel),
+            "BabelStream\nCopy [] B/s=1000000\nDot [] B/s=1000000 failed\n");
+  EXPECT_EQ(import_summary("Validation failed on a[]. Average error 1\n" + babel),
+            "BabelStream\nCopy [] B/s=1000000 failed\nDot [] B/s=1000000 failed\n");
+  const std::string stream = "Function Best Rate MB/s Avg time\nCopy: 1 0 0 0\n";
+  EXPECT_EQ(
+      import_summary(stream + "Solution Validates\n" + stream + "Failed Validation on array a[]"),
+      "STREAM\nCopy [] B/s=1000000\nCopy [] B/s=1000000 failed\n");
 }
 
 }  // namespace

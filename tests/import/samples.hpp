@@ -162,9 +162,43 @@ constexpr std::string_view kClaimsJson = R"({"device": "Card A", "claims": [
 {"name": "gemm", "flops": "2GFLOP", "time": 0.001, "precision": "fp64", "peak": "1TB/s"}]}
 )";
 
-constexpr std::array kAll{
-    kClpeak2Text, kClpeakText,     kClpeakXml, kClpeak2Xml,    kClpeakJson,       kClpeakCsv,
-    kBabelStream, kBabelStreamCsv, kStream,    kBandwidthTest, kBandwidthTestCsv, kNvbench,
-    kGoogleJson,  kGoogleConsole,  kAmdTable,  kClaimsCsv,     kClaimsJson};
+constexpr std::string_view kClpeak3Json = R"({"clpeak_version": "2.1.4", "devices": [
+  {"backend": "CUDA", "name": "Card A", "tests": [
+    {"id": "global_memory_bandwidth", "unit": "B/s", "metrics": [
+      {"id": "float", "value": 1.005e+11},
+      {"id": "float2", "status": "unsupported", "reason": "no memory"}]}]}]}
+)";
+
+constexpr std::string_view kNvbenchMarkdown = R"(# Devices
+
+## [0] `Card A`
+* Global Memory Bus Peak: 25 GiB/sec (64-bit DDR @1600MHz)
+* L2 Cache Size: 2048 KiB
+
+# Benchmark Results
+
+## fill
+
+### [0] Card A
+
+| T  |   Elements   | Samples | CPU Time | Noise | GPU Time | Noise | GlobalMem BW | Samples |
+|----|--------------|---------|----------|-------|----------|-------|--------------|---------|
+| I8 | 2^16 = 65536 |    314x | 9.475 us | 1.30% | 4.000 us | 4.84% |  16.384 GB/s |    230x |
+| U8 | 2^16 = 65536 |    314x | 9.475 us | 1.30% | 4.000 us | 4.84% |              |    230x |
+
+## copy
+
+### [1] Card B
+
+| Samples | CPU Time | Noise | GPU Time | Noise | GlobalMem BW |
+|---------|----------|-------|----------|-------|--------------|
+|     50x | 1.100 ms | 1.30% | 1.000 ms | 0.50% |   1.500 TB/s |
+)";
+
+constexpr std::array kAll{kClpeak2Text,      kClpeakText,     kClpeakXml,       kClpeak2Xml,
+                          kClpeakJson,       kClpeak3Json,    kNvbenchMarkdown, kClpeakCsv,
+                          kBabelStream,      kBabelStreamCsv, kStream,          kBandwidthTest,
+                          kBandwidthTestCsv, kNvbench,        kGoogleJson,      kGoogleConsole,
+                          kAmdTable,         kClaimsCsv,      kClaimsJson};
 
 }  // namespace toofast::samples

@@ -26,7 +26,7 @@ inline std::string import_summary(std::string_view text) {
       add("set", row.claim.working_set_bytes);
       add("peak", row.limits.bytes_per_second);
       add("cache", row.limits.cache_bytes);
-      summary += "\n";
+      summary += row.failed_check.empty() ? "\n" : " failed\n";
     }
     for (const UnjudgedRow& row : file->unjudged) {
       summary += fmt::format("not {}: {}\n", row.name, row.reason);
