@@ -113,7 +113,9 @@ std::string summarize(const Standing& before, const Standing& after) {
     if (!(before.*member) || !(after.*member) || before.*member == after.*member) return;
     parts.push_back(fmt::format("{} {}", what, format_change(*(before.*member), *(after.*member))));
   };
-  if (!before.estimated && !after.estimated) {
+  if (before.estimated || after.estimated) {
+    parts.emplace_back("the counts are estimates");
+  } else {
     add("executed bytes", &Standing::executed_bytes);
     add("operations", &Standing::executed_operations);
     add("written bytes", &Standing::written_bytes);
@@ -139,12 +141,16 @@ std::vector<Finding> apply_gate_rules(const Result& base, const Result& next,
                                       const GateOptions& options, std::vector<Skipped>& skipped) {
   Outcome slower(kRegression);
   Outcome faster(kSuspiciousSpeedup);
-  if (base.sampled_share < 1 || next.sampled_share < 1) {
-    skipped.push_back({"counts", fmt::format("they are estimates from a sample of the {}s",
-                                             vocabulary(next.language).group)});
-  } else if (base.traffic && next.traffic) {
+  if (base.traffic && next.traffic) {
     more_work(base, next, slower);
-    less_output(base, next, faster);
+    if (!has_estimates(base, next)) {
+      less_output(base, next, faster);
+    } else if (slower.findings.empty()) {
+      skipped.push_back(
+          {"counts",
+           fmt::format("they are estimates from a sample of the {}s, and fail only if they double",
+                       vocabulary(next.language).group)});
+    }
   } else if (base.traffic || next.traffic) {
     skipped.push_back({"counts", "only one of the reports has them"});
   }
@@ -176,7 +182,7 @@ bool has_improved(const Result& base, const Result& next, const GateOptions& opt
   if (options.timing && base.timing && next.timing) {
     return is_slower(*base.timing, *next.timing, options.threshold);
   }
-  return base.traffic && next.traffic && base.sampled_share == 1 && next.sampled_share == 1 &&
+  return base.traffic && next.traffic && !has_estimates(base, next) &&
          next.traffic->executed < base.traffic->executed;
 }
 
@@ -211,11 +217,15 @@ Change added(const Result& result, const GateOptions& options) {
   return change;
 }
 
-Change removed(const Result& result, const GateOptions& options) {
+/// What could not be read is named after its manifest, or lacks the points of its sweep. Mending
+/// it brings results under their true names, and must not fail the gate.
+Change removed(const Result& result, bool any_added, const GateOptions& options) {
+  const bool mended = result.error && any_added;
   return {.name = result.name,
           .kind = Change::Kind::Removed,
-          .fails = true,
-          .summary = "gone from the new report",
+          .fails = !mended,
+          .summary = mended ? "could not be run, and new names take its place"
+                            : "gone from the new report",
           .before = standing_of(result, options),
           .where = result.where};
 }
@@ -242,8 +252,9 @@ Changes compare_reports(std::span<const Result> base, std::span<const Result> ne
                              : compare_results(*was->second, result, options));
     change.where = line_to_blame(change, result);
   }
+  const bool any_added = std::ranges::count(changes.rows, Change::Kind::Added, &Change::kind) > 0;
   for (const Result& result : base) {
-    if (!later.contains(result.name)) changes.rows.push_back(removed(result, options));
+    if (!later.contains(result.name)) changes.rows.push_back(removed(result, any_added, options));
   }
   return changes;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analyzer/rules/facts.hpp"
 #include "analyzer/rules/growth.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 // Counts are exact, so this is no margin for noise: it lets a halo or a guard be added.
 constexpr long double kAllowedGrowthPercent = 5;
+// Work-groups differ, so a sample of them is evidence only of a gross change.
+constexpr long double kAllowedEstimatedGrowthPercent = 100;
 constexpr size_t kMostBlamedLines = 3;
 
 std::string format_work(Work work, uint64_t amount) {
@@ -45,7 +48,9 @@ void note_steps(const Result& base, const Result& next, Finding& finding) {
 
 void weigh_work(const Result& base, const Result& next, Work work, uint64_t before, uint64_t after,
                 Outcome& outcome) {
-  if (100.0L * after <= (100 + kAllowedGrowthPercent) * before) return;
+  const bool estimated = has_estimates(base, next);
+  const long double allowed = estimated ? kAllowedEstimatedGrowthPercent : kAllowedGrowthPercent;
+  if (100.0L * after <= (100 + allowed) * before) return;
   Finding& finding = outcome.report(
       Severity::Error,
       fmt::format("executed {} rose from {} to {} ({})",
@@ -62,6 +67,8 @@ void weigh_work(const Result& base, const Result& next, Work work, uint64_t befo
                                                   : "up from " + format_work(work, line.before))});
   }
   label_kernel(next, "this kernel does more", finding);
+  if (estimated)
+    finding.notes.emplace_back("this rests on an estimate, from a sample of the launch");
   note_steps(base, next, finding);
   finding.help = "if that is intended, allow `regression` for this change";
 }
@@ -103,7 +110,14 @@ std::string describe_times(const Timing& before, const Timing& after) {
 }  // namespace
 
 std::string format_change(double before, double after) {
-  return before == 0 ? "up from none" : fmt::format("{:+.1f}%", 100 * (after / before - 1));
+  if (before == 0) return "up from none";
+  const double percent = 100 * (after / before - 1);
+  if (std::abs(percent) >= 0.05) return fmt::format("{:+.1f}%", percent);
+  return fmt::format("{} by under 0.1%", percent < 0 ? "down" : "up");
+}
+
+bool has_estimates(const Result& base, const Result& next) {
+  return base.sampled_share < 1 || next.sampled_share < 1;
 }
 
 void more_work(const Result& base, const Result& next, Outcome& outcome) {
@@ -136,8 +150,8 @@ void less_output(const Result& base, const Result& next, Outcome& outcome) {
   for (const Growth& line : std::vector(lines.rbegin(), lines.rend())) {
     if (line.gain() >= 0 || finding.labels.size() == kMostBlamedLines) break;
     finding.labels.push_back(
-        {line.where, fmt::format("executes {}, down from {}", format_bytes(line.after),
-                                 format_bytes(line.before))});
+        {line.where, fmt::format("executes {}, which is {} less", format_bytes(line.after),
+                                 format_bytes(line.before - line.after))});
   }
   label_kernel(next, "this kernel writes less", finding);
   finding.help = "give a reference or an expected file, to show that the answer is still whole";

@@ -11,6 +11,9 @@ namespace toofast {
 /// "+66.7%", "-50.0%", or "up from none".
 std::string format_change(double before, double after);
 
+/// Whether the counts of either result come from a sample of its launch.
+bool has_estimates(const Result& base, const Result& next);
+
 /// These two need exact counts on both sides.
 void more_work(const Result& base, const Result& next, Outcome& outcome);
 void less_output(const Result& base, const Result& next, Outcome& outcome);

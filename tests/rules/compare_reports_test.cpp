@@ -74,12 +74,33 @@ RC_GTEST_PROP(Gate, BlamesTheLineThatGrewHoweverTheLinesMoved, ()) {
   RC_ASSERT(finding.labels[0].where.line == lines[culprit].first);
 }
 
-TEST(Gate, EstimatesDecideNothing) {
-  for (Result next : {moving(9000, 1000), moving(1000, 10)}) {
+TEST(Gate, AKernelThatGrewTooSlowToTraceWholeStillFails) {
+  Result next = moving(3004, 1000);
+  next.sampled_share = 0.05;
+  const Change change = change_of(moving(1000, 1000), next);
+  EXPECT_TRUE(change.fails);
+  EXPECT_EQ(change.findings.at(0).rule, "regression");
+}
+
+TEST(Gate, ATinyChangeDoesNotReadAsNone) {
+  EXPECT_EQ(change_of(moving(100'000, 1000), moving(99'996, 1000)).summary,
+            "executed bytes down by under 0.1%");
+}
+
+TEST(Gate, MendingAManifestThatCouldNotBeReadPasses) {
+  const std::vector<Result> broken{{.name = "suite.toml", .error = "a quote is not closed"}};
+  const std::vector<Result> mended{{.name = "copy", .verdict = Verdict::Plausible}};
+  EXPECT_FALSE(compare_reports(broken, mended, {}).fails());
+  EXPECT_TRUE(compare_reports(broken, {}, {}).fails());
+}
+
+TEST(Gate, EstimatesDecideNothingShortOfDoubling) {
+  for (Result next : {moving(3000, 1000), moving(1000, 10)}) {
     next.sampled_share = 0.5;
     const Change change = change_of(moving(1000, 1000), next);
     EXPECT_FALSE(change.fails);
     EXPECT_EQ(change.skipped.at(0).check, "counts");
+    EXPECT_EQ(change.summary, "the counts are estimates");
   }
 }
 
