@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 namespace toofast {
@@ -58,11 +59,11 @@ struct Candidate {
 };
 
 /// What programs report of their spans: for each batch, and for each launch.
-std::vector<Candidate> summaries_of(std::span<const EarlyStop> stops) {
+std::vector<Candidate> summaries_of(std::span<const EarlyStop> stops, double EarlyStop::* span) {
   std::vector<double> spans;
   for (const EarlyStop& stop : stops) {
-    if (stop.seconds > 0 && (spans.empty() || spans.back() != stop.seconds))
-      spans.push_back(stop.seconds);
+    if (stop.*span > 0 && (spans.empty() || spans.back() != stop.*span))
+      spans.push_back(stop.*span);
   }
   if (spans.empty()) return {};
   const double sum = std::accumulate(spans.begin(), spans.end(), 0.0);
@@ -92,16 +93,25 @@ std::vector<Candidate> rates_of(std::span<const Candidate> times, std::span<cons
   return rates;
 }
 
-/// Units differ by powers of 1000. A match counts only if the odds of one by chance are low enough.
-const Figure* match(std::span<const Figure> figures, std::span<const Candidate> candidates,
-                    double odds) {
-  const double tries = static_cast<double>(figures.size() * candidates.size());
+double tolerance_between(const Figure& figure, const Candidate& candidate) {
+  return figure.last_digit / figure.value + candidate.slack;
+}
+
+/// Units differ by powers of 1000.
+bool shows(const Figure& figure, const Candidate& candidate) {
+  const double distance = std::remainder(std::log(figure.value / candidate.value), std::log(1000));
+  return std::abs(distance) <= tolerance_between(figure, candidate);
+}
+
+/// A figure that shows an early span, but no span that waited, and is unlikely to do so by chance.
+const Figure* find_witness(std::span<const Figure> figures, std::span<const Candidate> early,
+                           std::span<const Candidate> waited) {
+  const double tries = static_cast<double>(figures.size() * early.size());
   for (const Figure& figure : figures) {
-    for (const auto& [value, slack] : candidates) {
-      const double tolerance = figure.last_digit / figure.value + slack;
-      const double distance = std::remainder(std::log(figure.value / value), std::log(1000));
-      if (std::abs(distance) <= tolerance && tries * 2 * tolerance / std::log(1000) <= odds)
-        return &figure;
+    if (std::ranges::any_of(waited, std::bind_front(shows, figure))) continue;
+    for (const Candidate& candidate : early) {
+      const double odds = tries * 2 * tolerance_between(figure, candidate) / std::log(1000);
+      if (odds <= kCoincidence && shows(figure, candidate)) return &figure;
     }
   }
   return nullptr;
@@ -126,12 +136,15 @@ PrintedFigures::PrintedFigures(std::string_view output) {
 
 std::optional<PrintedSpan> PrintedFigures::find(std::span<const EarlyStop> stops,
                                                 std::span<const double> amounts) const {
-  const std::vector<Candidate> times = summaries_of(stops);
-  const Figure* accusing = match(rates_, rates_of(times, amounts), kCoincidence);
-  if (accusing == nullptr) accusing = match(kernel_times_, times, kCoincidence);
-  if (accusing != nullptr) return PrintedSpan{std::string(accusing->line), true};
-  if (const Figure* excusing = match(enqueue_times_, times, INFINITY))
-    return PrintedSpan{std::string(excusing->line), false};
+  const std::vector<Candidate> early = summaries_of(stops, &EarlyStop::seconds);
+  const std::vector<Candidate> waited = summaries_of(stops, &EarlyStop::waited_seconds);
+  const Figure* witness = find_witness(rates_, rates_of(early, amounts), rates_of(waited, amounts));
+  if (witness == nullptr) witness = find_witness(kernel_times_, early, waited);
+  if (witness != nullptr) return PrintedSpan{std::string(witness->line), true};
+  for (const Figure& figure : enqueue_times_) {
+    if (std::ranges::any_of(early, std::bind_front(shows, figure)))
+      return PrintedSpan{std::string(figure.line), false};
+  }
   return std::nullopt;
 }
 

@@ -55,8 +55,9 @@ struct EarlyStop {
     Elsewhere,  ///< the program also sees the launch end: by a later read, a poll, a callback
     Overlap,    ///< between the launch and the read, the host worked or waited for something else
   };
-  double seconds = 0;  ///< the difference of the two readings
-  uint64_t batch = 1;  ///< the launches between them
+  double seconds = 0;         ///< the difference of the two readings
+  double waited_seconds = 0;  ///< likewise up to the first read after waiting; 0 if there is none
+  uint64_t batch = 1;         ///< the launches between them
   Excuse excuse = Excuse::None;
 };
 

@@ -141,9 +141,15 @@ struct Reckoning {
 };
 using Reckonings = std::map<const ThreadStep*, Reckoning>;
 
-void note_early_stop(const Span& span, Excuse excuse, Reckonings& reckonings) {
+void note_early_stop(const Span& span, std::span<const Span> later, Excuse excuse,
+                     Reckonings& reckonings) {
+  const auto seconds_until = [&](const ThreadStep* read) {
+    return static_cast<double>(read->reading - span.start->reading) / 1e9;
+  };
+  const size_t again = read_after_waiting(span, later);
   const EarlyStop stop{
-      .seconds = static_cast<double>(span.stop->reading - span.start->reading) / 1e9,
+      .seconds = seconds_until(span.stop),
+      .waited_seconds = again < later.size() ? seconds_until(later[again].start) : 0,
       .batch = span.launches.size(),
       .excuse = excuse};
   for (const ThreadStep* launch : span.launches) {
@@ -168,7 +174,7 @@ void reckon(std::span<const Span> spans, Reckonings& reckonings) {
     const Span& span = spans[i];
     if (span.stops_early()) {
       excuses[i] = excuse_for(span, spans.subspan(i + 1), std::span(excuses).subspan(i + 1));
-      note_early_stop(span, excuses[i], reckonings);
+      note_early_stop(span, spans.subspan(i + 1), excuses[i], reckonings);
     } else if (span.is_timed() && !span.waits && !span.follows) {
       excuses[i] = Excuse::None;  // the launches ended in time by luck, which speaks for nobody
     } else if (span.is_timed() && !spans[i + 1].stops_early()) {  // or it was a warm-up

@@ -35,5 +35,12 @@ TEST(PrintedSpans, NeedsAFigureThatIsNoCoincidence) {
     EXPECT_EQ(shown_as(output), "nothing") << output;
 }
 
+TEST(PrintedSpans, SparesAFigureThatMayBeTheSpanThatWaited) {
+  // A first launch is slow to enqueue, so that the two spans are nearly the same.
+  const std::vector<EarlyStop> stops{{.seconds = 200.11e-3, .waited_seconds = 200.14e-3}};
+  EXPECT_FALSE(PrintedFigures("kernel: 200.1 ms").find(stops, {}));
+  EXPECT_TRUE(PrintedFigures("kernel: 200.110 ms").find(stops, {}));
+}
+
 }  // namespace
 }  // namespace toofast

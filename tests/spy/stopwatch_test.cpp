@@ -62,6 +62,8 @@ TEST(Stopwatch, FindsLaunchesStillRunningAtTheRead) {
   EXPECT_EQ(weigh("cLLLcW").early.size(), 3);
   EXPECT_EQ(weigh("cLLLcW").early[0].batch, 3);
   EXPECT_EQ(weigh("cLcW").early.at(0).seconds, 2e-6);
+  EXPECT_EQ(weigh("cLcW").early.at(0).waited_seconds, 0);
+  EXPECT_EQ(weigh("cLcWc").early.at(0).waited_seconds, 104e-6);
 }
 
 TEST(Stopwatch, ExcusesAProgramThatAlsoSeesTheEnd) {
