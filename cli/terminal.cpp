@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "formats/pen.hpp"
+
 namespace toofast {
 namespace {
 
@@ -31,7 +33,7 @@ void complain(std::string_view label, std::string_view message) {
   const bool colour = wants_colour(STDERR_FILENO);
   if (message.ends_with('\n')) message.remove_suffix(1);
   const std::string line = fmt::format("toofast: {}{}:{} {}\n", colour ? "\x1b[1m" : "", label,
-                                       colour ? "\x1b[0m" : "", message);
+                                       colour ? "\x1b[0m" : "", without_controls(message));
   std::fputs(line.c_str(), stderr);
 }
 

@@ -9,6 +9,7 @@
 #include "formats/baselines.hpp"
 #include "formats/figures.hpp"
 #include "formats/names.hpp"
+#include "formats/pen.hpp"
 #include "formats/writers.hpp"
 
 namespace toofast {
@@ -23,7 +24,8 @@ bool is_plain_number(std::string_view text) {
 }
 
 /// RFC 4180, with an apostrophe before what a spreadsheet would run as a formula.
-std::string csv_field(std::string text) {
+std::string csv_field(std::string_view raw) {
+  std::string text = without_controls(raw);
   if (text.find_first_of("=+-@\t\r") == 0 && !is_plain_number(text)) text.insert(0, "'");
   if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
   std::string quoted = "\"";

@@ -8,22 +8,8 @@
 namespace toofast {
 namespace {
 
-/// XML 1.0 has no form, not even escaped, for most control characters, U+FFFE and U+FFFF.
-std::string xml_text(std::string_view text) {
-  std::string legal = valid_utf8(text);
-  for (size_t i = 0; i < legal.size(); i++) {
-    const std::string_view rest = std::string_view(legal).substr(i);
-    const auto byte = static_cast<unsigned char>(rest.front());
-    if (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r')
-      legal.replace(i, 1, "\uFFFD");
-    else if (rest.starts_with("\uFFFE") || rest.starts_with("\uFFFF"))
-      legal.replace(i, 3, "\uFFFD");
-  }
-  return legal;
-}
-
 void add_attribute(pugi::xml_node node, const char* name, std::string_view text) {
-  node.append_attribute(name) = xml_text(text).c_str();
+  node.append_attribute(name) = without_controls(text).c_str();
 }
 
 void add_totals(pugi::xml_node node, const Digest& digest) {
@@ -47,7 +33,7 @@ void add_test_case(pugi::xml_node suite, const Digest& digest, const Entry& entr
   if (entry.status == EntryStatus::Passed && details.empty()) return;
   const pugi::xml_node outcome = test.append_child(kElements.at(static_cast<size_t>(entry.status)));
   if (entry.status != EntryStatus::Passed) add_attribute(outcome, "message", entry.summary);
-  outcome.text() = xml_text(details.empty() ? entry.summary : details).c_str();
+  outcome.text() = without_controls(details.empty() ? entry.summary : details).c_str();
 }
 
 }  // namespace

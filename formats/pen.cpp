@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/writers.hpp"
+
 namespace toofast {
 
 std::string printable(std::string_view text) {
@@ -22,6 +24,19 @@ std::string printable(std::string_view text) {
     } else {
       shown += text[i];
     }
+  }
+  return shown;
+}
+
+std::string without_controls(std::string_view text) {
+  const std::string valid = valid_utf8(text);
+  std::string shown;
+  for (std::string_view rest = valid; !rest.empty();) {
+    const auto byte = static_cast<unsigned char>(rest.front());
+    const bool control = byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
+    const bool no_character = rest.starts_with("\uFFFE") || rest.starts_with("\uFFFF");
+    shown += control || no_character ? "\uFFFD" : rest.substr(0, 1);
+    rest.remove_prefix(no_character ? 3 : 1);
   }
   return shown;
 }

@@ -12,6 +12,10 @@ enum class Ink : uint8_t { Plain, Bold, Red, Yellow, Green, Cyan, Blue };
 /// Text that cannot steer a terminal: tabs become spaces, and control characters U+FFFD.
 std::string printable(std::string_view text);
 
+/// Valid UTF-8 that keeps its tabs and lines. Other control characters, and U+FFFE and U+FFFF,
+/// become U+FFFD: XML 1.0 has no form for them, not even an escaped one.
+std::string without_controls(std::string_view text);
+
 /// The columns that UTF-8 text takes, at one for each character.
 size_t columns_of(std::string_view text);
 

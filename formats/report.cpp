@@ -66,7 +66,7 @@ Format format_for(const std::filesystem::path& file) {
 }
 
 std::string render_report(std::span<const Result> results, Format format, bool colour) {
-  return kFormats.at(static_cast<size_t>(format)).render(results, colour);
+  return valid_utf8(kFormats.at(static_cast<size_t>(format)).render(results, colour));
 }
 
 std::string render_changes(const Changes& changes, Format format, bool colour) {

@@ -40,5 +40,14 @@ TEST(ImportedRows, SurviveJson) {
   EXPECT_EQ(render_report(read_json_report(json, "report"), Format::Json), json);
 }
 
+TEST(ImportedRows, BringNoControlCharacterOrBrokenUtf8IntoAReport) {
+  std::vector<Result> rows = imported_rows();
+  rows[0].name = "a\x1b[2Jb\xff";
+  for (const std::string extension : {"txt", "json", "csv", "sarif", "xml", "md", "html"}) {
+    const std::string report = render_report(rows, format_for("report." + extension));
+    EXPECT_EQ(report.find_first_of("\x1b\xff"), std::string::npos) << extension;
+  }
+}
+
 }  // namespace
 }  // namespace toofast
