@@ -202,11 +202,13 @@ std::vector<Result> examine_benchmark_output(const Request& request) {
   RowJudge judge_row(request.benchmark, {});
   const std::filesystem::path& path = request.paths[0];
   const std::string name = path == "-" ? "standard input" : path.string();
-  std::optional<ImportedFile> file = import_results(read_output_file(path), name);
+  const std::string text = read_output_file(path);
+  if (text.empty()) throw InputError("{} is empty", name);
+  std::optional<ImportedFile> file = import_results(text, name);
   if (!file) {
     throw InputError(
         "{} is not a benchmark's output in a format that toofast reads\n  formats: {}\n"
-        "  a kernel ends in .cl and a manifest in .toml; --bandwidth gives a single figure",
+        "  a kernel ends in .cl or .cu, and a manifest in .toml; --bandwidth gives one figure",
         name, fmt::join(import_formats(), ", "));
   }
   filter_rows(request.selection.filters, *file);

@@ -71,8 +71,10 @@ Matches entries_meant_by(std::string_view name) {
   return matches;
 }
 
-/// AMD appends the target's features.
-std::string_view without_features(std::string_view name) { return name.substr(0, name.find(':')); }
+/// AMD appends the target's features, as in "gfx90a:xnack-", and Mesa its own, in parentheses.
+std::string_view without_features(std::string_view name) {
+  return name.substr(0, name.ends_with(')') ? name.rfind(" (") : name.find(':'));
+}
 
 bool is_named_for_memory(const CatalogueEntry& entry, uint64_t memory_bytes) {
   const Words words = words_of(entry.limits.device);

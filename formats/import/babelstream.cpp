@@ -15,8 +15,9 @@ struct BabelRun {
   double array_rounding = 0;         ///< how much larger the array may be
   double rate_unit = 0;              ///< 0 until the heading of the table
   std::vector<std::string> columns;  ///< of CSV
-  std::string wrong_arrays;          ///< the line that says so
-  std::string wrong_sum;             ///< likewise, of Dot alone
+  char separator = ',';
+  std::string wrong_arrays;  ///< the line that says so
+  std::string wrong_sum;     ///< likewise, of Dot alone
 };
 
 bool is_banner(const Line& line) {
@@ -29,7 +30,7 @@ bool is_babel_heading(const Line& line) {
 }
 
 bool is_babel_csv_heading(const Line& line) {
-  return has(line.lower, "n_elements,sizeof,") && has(line.lower, "_per_sec");
+  return has(line.lower, "n_elements") && has(line.lower, "sizeof") && has(line.lower, "_per_sec");
 }
 
 void take_array_size(const Page& page, const Line& line, BabelRun& run) {
@@ -57,7 +58,7 @@ void add_kernel(const BabelRun& run, const Line& line, const std::string& name, 
 }
 
 void skip_phase(const Line& line, ImportedFile& file) {
-  file.unjudged.push_back({line.text.substr(0, line.text.find_first_of(":,")),
+  file.unjudged.push_back({line.text.substr(0, line.text.find_first_of(":,;\t")),
                            "it times the setting up or the reading back of the arrays",
                            line.number});
 }
@@ -77,21 +78,28 @@ void read_babel_row(const Page& page, const Line& line, const BabelRun& run, Imp
   add_kernel(run, line, words[0], page.figure(line, rate) * run.rate_unit, file);
 }
 
+/// People add columns of their own, and pass the file through spreadsheets.
 void read_babel_csv_row(const Page& page, const Line& line, BabelRun run, ImportedFile& file) {
-  const auto cells = cells_of(line.text);
-  if (cells.size() < 2 || !stream_kernel(lowered(cells[0]))) return;
-  if (cells.size() < run.columns.size()) page.damaged(line.number, "the row is cut short");
+  const auto cells = cells_of(line.text, run.separator);
+  if (cells.size() < run.columns.size()) {
+    if (cells.size() > 1 && stream_kernel(lowered(cells[0])))
+      page.damaged(line.number, "the row is cut short");
+    return;
+  }
+  if (std::ranges::none_of(cells, starts_with_digit)) return;
+  std::string name = "kernel";
   double rate = 0;
   run.array_bytes = 1;
   for (size_t i = 0; i < run.columns.size(); ++i) {
     const std::string& column = run.columns[i];
+    if (column == "function") name = cells[i];
     if (column == "n_elements" || column == "sizeof")
       run.array_bytes *= page.figure(line, cells[i]);
     if (column.ends_with("_per_sec")) {
       rate = page.figure(line, cells[i]) * prefix_scale(behind(column, "_"));
     }
   }
-  add_kernel(run, line, cells[0], rate, file);
+  add_kernel(run, line, name, rate, file);
 }
 
 /// With --triad-only there is no table, only "Bandwidth (GB/s): 123.456".
@@ -111,7 +119,7 @@ bool read_babelstream(const Page& page, ImportedFile& file) {
   BabelRun run;
   for (const Line& line : page.lines) {
     const std::string& lower = line.lower;
-    const std::string label = lower.substr(0, lower.find_first_of(":,"));
+    const std::string label = lower.substr(0, lower.find_first_of(":,;\t"));
     if (is_banner(line)) {
       run = {};
     } else if (label == "version") {
@@ -125,7 +133,8 @@ bool read_babelstream(const Page& page, ImportedFile& file) {
     } else if (lower.starts_with("using ") && has(lower, " device")) {
       run.device = behind(line.text.substr(lower.find(" device") + 1), " ");
     } else if (is_babel_csv_heading(line)) {
-      run.columns = cells_of(lower);
+      run.separator = has(lower, "\t") ? '\t' : has(lower, ";") ? ';' : ',';
+      run.columns = cells_of(lower, run.separator);
     } else if (is_babel_heading(line)) {
       run.rate_unit = prefix_scale(behind(lower, "function"));
       run.columns.clear();

@@ -103,6 +103,7 @@ void read_clpeak_text(const Page& page, ImportedFile& file) {
         file.unjudged.push_back(
             {whole_test ? line.text : metric.test, "clpeak skipped it", line.number});
       }
+      if (line.lower.ends_with("backend ===")) metric = {};
       // Where headings have no unit, any plain line may be one.
       const bool bare_headings = !metric.test.empty() && metric.unit.empty();
       if (bare_headings || has(line.lower, "bandwidth") || has(line.lower, "compute")) {

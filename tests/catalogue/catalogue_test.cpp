@@ -112,5 +112,13 @@ TEST(Catalogue, OverridesReplaceOnlyTheirOwnLimit) {
               ThrowsMessage<InputError>(StrEq("--peak: a peak must be above zero")));
 }
 
+TEST(Catalogue, KnowsTheNamesThatMesaGives) {
+  EXPECT_EQ(limits_by_driver_name("AMD Radeon RX 9070 XT (RADV GFX1201)", 0).value().device,
+            "Radeon RX 9070 XT");
+  EXPECT_EQ(limits_by_driver_name("Apple M2 Max (G14C B1)", 0).value().device, "Apple M2 Max");
+  EXPECT_FALSE(limits_by_driver_name("Apple M1 Pro (G13S C0)", 0));
+  EXPECT_FALSE(limits_by_driver_name("AMD Radeon Graphics (RADV RENOIR)", 0));
+}
+
 }  // namespace
 }  // namespace toofast

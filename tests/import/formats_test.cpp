@@ -192,5 +192,11 @@ TEST(Import, AFailedValidationMarksTheRowsThatItConcerns) {
       "STREAM\nCopy [] B/s=1000000\nCopy [] B/s=1000000 failed\n");
 }
 
+TEST(Import, BabelStreamCsvFromASpreadsheet) {
+  EXPECT_EQ(import_summary("run;\"sizeof\";function; n_elements;max_MB_per_sec\n"
+                           "1;8;Copy;1000;2\n1;8;Mine;1000;3\n"),
+            "BabelStream\nCopy [] B/s=2000000 B=16000 set=16000\nMine [] B/s=3000000\n");
+}
+
 }  // namespace
 }  // namespace toofast

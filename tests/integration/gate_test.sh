@@ -22,6 +22,7 @@ git add CMakeLists.txt
 git -c user.name=test -c user.email= commit --quiet --message "Start"
 commit "Add the kernels"
 expect 0 "the verdicts alone decide" gate main~
+expect 0 "nothing was compared" cat "$reports/summary.md"
 
 propose refactoring sed -i 's/0.5f \* level + \(.*\);/mad(level, 0.5f, \1);/; s/\<id\>/pixel/g' kernels/filters.cl
 expect 0 smooth gate
