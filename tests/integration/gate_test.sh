@@ -44,6 +44,25 @@ expect 2 histogram.toml:6 gate
 git switch --quiet main
 expect 0 "in the base: " gate breaking
 
+propose unreadable sed -i 's/^name = "/name = /' kernels/histogram.toml
+git switch --quiet main
+expect 0 "new names take its place" gate unreadable
+
+port_to_cuda() {
+  cat >kernels/histogram.cu <<CUDA
+__global__ void histogram(const unsigned *keys, unsigned *counts) {
+  unsigned *count = &counts[keys[blockIdx.x * blockDim.x + threadIdx.x] % 16];
+  $1;
+}
+CUDA
+  sed -i 's/filters.cl/histogram.cu/; s/^global = .*/grid = 32\nblock = 128/' kernels/histogram.toml
+}
+propose porting port_to_cuda 'atomicAdd(count, 1)'
+expect 0 "2 unchanged" gate
+propose porting-badly port_to_cuda '++*count'
+expect 1 "two threads race" gate porting
+expect 0 '"kernels/histogram.cu"' cat "$reports/findings.sarif"
+
 propose removing rm kernels/histogram.toml
 expect 1 histogram gate
 
