@@ -25,7 +25,7 @@ class Invented {
     evidence.limits.bytes_per_second = Limit{.value = 100e9};
     evidence.limits.cache_bytes = Limit{.value = 1e6, .what = "L2"};
     evidence.limits.fp32_per_second = Limit{.value = 1e12};
-    evidence.plan = Plan{.launches = {Launch{}}};
+    evidence.plan = Plan{.kernels = {Kernel{}}, .launches = {Launch{}}};
     evidence.trace = Trace{.work_items = 1000};
   }
 
