@@ -84,7 +84,7 @@ TEST_F(RealGpu, VariablesAndMemberPointersReachTheKernel) {
   EXPECT_EQ(judge(R"(
     struct Row { int length; float* values; };
     static __constant__ float weights[4];
-    __device__ unsigned done;
+    __device__ __managed__ unsigned done;
     __global__ void k(Row row) {
       if (I < row.length) row.values[I] *= weights[I % 4];
       atomicAdd(&done, 1);

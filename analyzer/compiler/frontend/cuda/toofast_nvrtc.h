@@ -16,6 +16,10 @@
 // nvcc still takes this keyword, and ignores it.
 #define register
 
+// No host code shares such a variable, and NVRTC cannot tell the symbol of a managed one.
+#undef __managed__
+#define __managed__ __device__
+
 namespace std {
 using ::ptrdiff_t;
 using ::size_t;
