@@ -114,7 +114,8 @@ void find_mismatches(const ComparisonRequest& request, const Tolerances& toleran
     }
   }
   if (any_written) comparison.wrong = wrong.describe(request, tolerances);
-  if (!any_written || !may_be_chance) comparison.unwritten = unwritten.describe(request, tolerances);
+  if (!any_written || !may_be_chance)
+    comparison.unwritten = unwritten.describe(request, tolerances);
 }
 
 /// Whether `holds(element, field, value)` for every value of the right answer.

@@ -26,10 +26,11 @@ TOOFAST_DRAW(unsigned, curand)
 TOOFAST_DRAW(uint4, curand4)
 TOOFAST_DRAW(unsigned, curand_poisson)
 
-#define TOOFAST_DISTRIBUTION(name)                                                                \
-  TOOFAST_DRAW(float, name)                                                                       \
-  TOOFAST_DRAW(float2, name##2) TOOFAST_DRAW(float4, name##4) TOOFAST_DRAW(double, name##_double) \
-      TOOFAST_DRAW(double2, name##2_double)
+#define TOOFAST_DISTRIBUTION(name) \
+  TOOFAST_DRAW(float, name)        \
+  TOOFAST_DRAW(float2, name##2)    \
+  TOOFAST_DRAW(float4, name##4)    \
+  TOOFAST_DRAW(double, name##_double) TOOFAST_DRAW(double2, name##2_double)
 TOOFAST_DISTRIBUTION(curand_uniform)
 TOOFAST_DISTRIBUTION(curand_normal)
 TOOFAST_DISTRIBUTION(curand_log_normal)
