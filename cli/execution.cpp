@@ -45,6 +45,16 @@ bool first_trace_serves(const Specimen& specimen, const Inputs& inputs) {
          });
 }
 
+void add_operations(const Trace& trace, Execution& execution) {
+  const auto narrow = trace.operations_by_precision.find(Precision::Fp16);
+  for (auto& [name, produced] : execution) {
+    produced.operations = trace.operations.requested;
+    if (narrow != trace.operations_by_precision.end()) {
+      produced.narrow_operations = narrow->second.requested;
+    }
+  }
+}
+
 Known<Execution> execution_of(const Trace& trace, const Specimen& specimen, const Inputs& inputs) {
   if (trace.sampled_share < 1) {
     return Missing{fmt::format(
@@ -54,8 +64,9 @@ Known<Execution> execution_of(const Trace& trace, const Specimen& specimen, cons
   Execution execution;
   for (const auto& [name, i] : observed_buffers(specimen, inputs)) {
     const BufferTrace& traced = trace.buffers[i];
-    execution[name] = {traced.contents.value(), traced.stored, trace.operations.requested};
+    execution[name] = {traced.contents.value(), traced.stored};
   }
+  add_operations(trace, execution);
   return execution;
 }
 
@@ -93,10 +104,9 @@ std::variant<Execution, DeviceFailure> launch_on_device(const Attempt& attempt, 
   if (const auto* failure = std::get_if<DeviceFailure>(&outcome)) return *failure;
   Execution execution;
   for (size_t n = 0; const auto& [name, holder] : holders) {
-    Produced& produced = execution[name];
-    produced.contents = std::get<std::vector<Array>>(outcome)[n++];
-    if (specimen.trace) produced.operations = specimen.trace->operations.requested;
+    execution[name].contents = std::get<std::vector<Array>>(outcome)[n++];
   }
+  if (specimen.trace) add_operations(*specimen.trace, execution);
   if (inputs.are_own() && specimen.trace) add_footprints(*specimen.trace, specimen, execution);
   return execution;
 }

@@ -17,8 +17,11 @@ struct Produced {
   Array contents;
   std::optional<Footprint> stored;  ///< where it was traced on these inputs
   uint64_t operations = 0;
+  uint64_t narrow_operations = 0;
 
-  Side side() const { return {contents, stored ? &*stored : nullptr, operations}; }
+  Side side() const {
+    return {contents, stored ? &*stored : nullptr, operations, narrow_operations};
+  }
 };
 
 /// The observed buffers, by name.

@@ -16,6 +16,8 @@ namespace {
 constexpr std::array kLargerScales{128.0, 8.0};
 /// Under the cut-offs below which a kernel might skip its work, and still normal in a half.
 constexpr std::array kSmallerScales{1.0 / 128};
+/// In bytes: cheap to keep, and room for a few results at the head of a larger buffer.
+constexpr size_t kShortAnswer = 1 << 16;
 
 uint64_t count_non_finite(const Execution& execution) {
   uint64_t found = 0;
@@ -127,6 +129,7 @@ void Validator::check_first(const Execution& actual) {
   }
   for (const auto& [name, produced] : *expected) {
     if (own.named(name).compared) note_if_constant(name, produced.side());
+    if (produced.contents.bytes.size() <= kShortAnswer) short_answers[name] = produced.contents;
   }
   own_non_finite = count_non_finite(*expected);
   compare_with_reference(own, actual, *expected, producer);
@@ -233,11 +236,15 @@ void Validator::compare_with_files(const Execution& actual, Producer from) {
 
 void Validator::compare_with_reference(const Inputs& inputs, const Execution& actual,
                                        const Execution& expected, Producer from) {
-  const ComparisonRequest request = request_on(inputs);
+  ComparisonRequest request = request_on(inputs);
   const std::string& oracle = validation.reference->name();
   bool compared = false;
   for (const auto& [name, produced] : actual) {
     if (!inputs.named(name).compared || !expected.contains(name)) continue;
+    request.expected_on_other_seed.reset();
+    if (inputs.seed != own.seed && short_answers.contains(name)) {
+      request.expected_on_other_seed = short_answers.at(name);
+    }
     evidence.comparisons.push_back(
         compare_buffer(as_output(request, validation, name, actual, expected), inputs,
                        {name, from, Oracle::Reference, oracle, inputs.label}, produced.side(),

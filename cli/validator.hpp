@@ -27,6 +27,8 @@ struct Validator {
   std::optional<uint64_t> own_non_finite;
   /// The one value of each right answer that has only one.
   std::map<std::string, std::string> constants;
+  /// Its short answers on those inputs, such as a sum or a norm.
+  std::map<std::string, Array> short_answers;
 
  private:
   void save(const Execution& actual) const;

@@ -19,6 +19,7 @@ struct Side {
   const Footprint* stored = nullptr;
   /// `Operations::requested` of the whole launch; 0 where that is not known.
   uint64_t operations = 0;
+  uint64_t narrow_operations = 0;  ///< those of them that round to 16 bits
 };
 
 struct NamedArray {
@@ -32,6 +33,9 @@ struct ComparisonRequest {
   Subject subject;
   Side actual;
   Side expected;
+  /// The right contents on another seed, where they are at hand. They show whether a lone result
+  /// is small by nature or by chance.
+  std::optional<Array> expected_on_other_seed;
   std::optional<Array> initial;  ///< the buffer before the launch, the same for both sides
   bool poisoned = false;         ///< `initial` is poison, which no kernel is meant to leave
   /// Every buffer that either kernel reads, this one too, as it was before the launch. They size

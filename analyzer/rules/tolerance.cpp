@@ -32,6 +32,13 @@ constexpr double kLongSum = 1024;
 constexpr double kProductOperations = 1.75;
 /// One sum of random signs in a hundred ends this far below its typical size.
 constexpr double kUnluckySum = 64;
+/// One result in sixteen ends in so many zero bits by chance.
+constexpr double kChanceGrain = 16;
+/// Inputs this many times larger than their spread, as temperatures are, share an offset.
+constexpr double kLargeOffset = 16;
+/// Inputs below this size vanish beside the 1 in `exp(x) - 1`, which leaves its own roundings.
+constexpr double kSmallInput = 1.0 / 16;
+constexpr double kRoundingsOfOne = 4;
 /// A fused multiply-add keeps at least this much more of a product's low bits.
 constexpr double kFusedGrain = 16;
 /// Other inputs than the user's may be ill-conditioned, as large arguments of `sin` are.
@@ -42,6 +49,8 @@ int precision_of(Scalar scalar) {
   if (scalar == Scalar::BF16) return 8;
   return scalar == Scalar::F16 ? 11 : scalar == Scalar::F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
 }
+
+double rounding_of(Scalar scalar) { return std::ldexp(1.0, -precision_of(scalar)); }
 
 /// A device may flush subnormal results to zero. Those of `half` are too large to give away.
 double underflow_of(Scalar scalar) {
@@ -83,12 +92,15 @@ double last_bit(double value) {
   return std::ldexp(1.0, exponent - DBL_MANT_DIG + std::countr_zero(digits));
 }
 
+bool has_one_sign(const std::vector<double>& values) {
+  const auto positive = std::ranges::count_if(values, [](double value) { return value > 0; });
+  return positive == 0 || positive == std::ssize(values);
+}
+
 /// The size of the values that may have cancelled in a small output, judged by the other outputs.
 double spread_of(const std::vector<double>& outputs) {
-  const auto positive = std::ranges::count_if(outputs, [](double value) { return value > 0; });
-  const bool one_sign = positive == 0 || positive == std::ssize(outputs);
-  if (one_sign && quantile(outputs, 0.25, size_of_value) * kWideRange <
-                      quantile(outputs, 0.75, size_of_value)) {
+  if (has_one_sign(outputs) && quantile(outputs, 0.25, size_of_value) * kWideRange <
+                                   quantile(outputs, 0.75, size_of_value)) {
     return 0;
   }
   const double median = quantile(outputs, 0.5, std::identity());
@@ -128,8 +140,10 @@ struct InputFacts {
   double size = 0;          ///< of a large input
   double inexact_size = 0;  ///< the same, among inputs with so many digits that arithmetic rounds
   double drift = 0;         ///< what a serial sum of them loses
+  double offset = 0;        ///< the size of an input whose values lie close together
+  double offset_ratio = 1;  ///< that size over their spread
   bool multiplied = false;
-  bool sum_cancels = false;  ///< an input adds up to far less than random signs would
+  std::vector<double> sums;  ///< of each input, where outputs are long sums of them
 };
 
 InputFacts study_inputs(const ComparisonRequest& request, Scalar output, double operations,
@@ -153,8 +167,13 @@ InputFacts study_inputs(const ComparisonRequest& request, Scalar output, double 
       if (digits >= std::ldexp(1.0, precision_of(lane.scalar) - kSpareDigits)) {
         facts.inexact_size = std::max(facts.inexact_size, size);
       }
+      const double spread = spread_of(values);
+      if (spread > 0 && size > kLargeOffset * spread && size > facts.offset) {
+        facts.offset = size;
+        facts.offset_ratio = size / spread;
+      }
       if (for_each_output < kLongSum) continue;
-      facts.sum_cancels |= std::abs(sum_of(lane)) * kUnluckySum < size * std::sqrt(lane.count);
+      if (!facts.multiplied) facts.sums.push_back(std::abs(sum_of(lane)));
       const auto terms = std::min(lane.count, static_cast<uint64_t>(for_each_output) + 1);
       const auto drift = output == Scalar::F64 ? serial_drift<double> : serial_drift<float>;
       facts.drift = std::max(facts.drift, drift(lane, terms, false));
@@ -176,6 +195,20 @@ double operations_for_each_output(const ComparisonRequest& request, Scalar outpu
   return std::max(1.0, operations / std::max(1.0, outputs));
 }
 
+/// How far another seed moves the results: by their whole size where terms cancel, and hardly at
+/// all for a norm or a mean of one sign. Empty where it does not reach them.
+std::optional<double> change_with_seed(const ComparisonRequest& request, size_t field) {
+  if (!request.expected_on_other_seed) return std::nullopt;
+  const Lane expected(request.expected.contents, field);
+  const Lane other(*request.expected_on_other_seed, field);
+  double change = 0;
+  for (uint64_t i = 0; i < std::min(expected.count, other.count); i++) {
+    if (!is_expected(request, i, field)) continue;
+    change = std::max(change, static_cast<double>(std::abs(other[i] - expected[i])));
+  }
+  return change > 0 ? std::optional(change) : std::nullopt;
+}
+
 /// The size of the values that may have cancelled in an output.
 double cancelled_size(const ComparisonRequest& request, size_t field, const InputFacts& inputs,
                       double for_each_output, double rounding) {
@@ -190,16 +223,43 @@ double cancelled_size(const ComparisonRequest& request, size_t field, const Inpu
   const bool fused = for_each_output >= 2 && coarse >= kFusedGrain * fine;
   double operand = inputs.inexact_size * (fused ? std::max(1.0, inputs.inexact_size) : 1);
   double size = spread_of(outputs);
+  if (!has_one_sign(outputs)) {
+    // The offset has cancelled, and left its roundings in the differences.
+    size = std::max(size, std::min(size * inputs.offset_ratio, inputs.offset));
+  }
   if (outputs.size() < kFewOutputs && for_each_output > 1) {
     const double term = inputs.size * (inputs.multiplied ? std::max(1.0, inputs.size) : 1);
     const double sum = term * std::sqrt(for_each_output);
     const double largest = quantile(outputs, 1, size_of_value);
-    // A result far below a typical sum is more likely a mean than an accident.
-    const bool is_scaled = for_each_output >= kLongSum && !inputs.sum_cancels;
-    size = std::max(size, is_scaled ? std::min(sum, kUnluckySum * largest) : sum);
+    // A result far below a typical sum is more likely a mean than an accident, unless it is what
+    // an input adds up to.
+    const double error = kMixedGrowth * std::sqrt(for_each_output) * rounding * sum;
+    const bool is_scaled =
+        for_each_output >= kLongSum && std::ranges::none_of(inputs.sums, [&](double exact) {
+          return std::abs(exact - largest) <= error;
+        });
+    double partial = is_scaled ? std::max(kUnluckySum * largest, sum / for_each_output) : sum;
+    const std::optional<double> change = change_with_seed(request, field);
+    if (change) partial = std::min(partial, kUnluckySum * *change);
+    size = std::max(size, std::min(sum, partial));
+    if (change && coarse / rounding < kChanceGrain * largest) return size;
     if (inputs.inexact_size > 0) operand = std::max(operand, sum);
   }
   return std::max(size, std::min(coarse / rounding, operand));
+}
+
+/// The share of an output's operations that round to 16 bits. Most kernels add up `half` in
+/// `float`. Where the output is wider, only the reference can vouch for less precision.
+double narrow_share(const ComparisonRequest& request, Scalar output, double operations) {
+  const auto is_untraced = [](const Side& side) { return side.operations == 0 && !side.stored; };
+  const bool is_narrow = size_of(output) == 2;
+  if (operations == 0 || is_untraced(request.actual) ||
+      (is_untraced(request.expected) && request.subject.oracle == Oracle::Reference)) {
+    return is_narrow ? 1 : 0;
+  }
+  const uint64_t narrow = std::max(is_narrow ? request.actual.narrow_operations : 0,
+                                   request.expected.narrow_operations);
+  return narrow / operations;
 }
 
 }  // namespace
@@ -208,24 +268,28 @@ Tolerance derive_tolerance(const ComparisonRequest& request, size_t field) {
   const Lane actual(request.actual.contents, field);
   const Lane expected(request.expected.contents, field);
   const Scalar coarser = std::min(actual.scalar, expected.scalar);
-  const double rounding = std::ldexp(1.0, -precision_of(coarser));
   const double operations = std::max(request.actual.operations, request.expected.operations);
+  const double narrow = narrow_share(request, coarser, operations);
+  const double rounding = std::max(rounding_of(coarser), narrow > 0 ? rounding_of(Scalar::F16) : 0);
   const double for_each_output = operations_for_each_output(request, coarser, operations);
-  const double root = std::sqrt(for_each_output);
+  const double wide_rounding = rounding_of(coarser == Scalar::F64 ? Scalar::F64 : Scalar::F32);
+  const double growth =
+      std::sqrt(for_each_output) * std::max(wide_rounding, std::sqrt(narrow) * rounding);
   const InputFacts inputs = study_inputs(request, coarser, operations, for_each_output);
 
   const double scale = cancelled_size(request, field, inputs, for_each_output, rounding);
 
+  const bool is_varied = !request.subject.inputs.empty();
   const double widening =
-      request.subject.inputs.empty()
-          ? 1
-          : std::clamp(inputs.size * inputs.size, kLeastWidening, kMostWidening);
+      is_varied ? std::clamp(inputs.size * inputs.size, kLeastWidening, kMostWidening) : 1;
+  const double least = is_varied && inputs.size < kSmallInput
+                           ? kRoundingsOfOne * rounding_of(coarser)
+                           : underflow_of(coarser);
   const auto few = [&](double roundings) {
     return std::min(roundings * widening * rounding, kLoosestLibrary);
   };
-  return {.absolute = (few(kOperandRoundings) + kMixedGrowth * root * rounding) * scale +
-                      underflow_of(coarser),
-          .relative = few(kLibraryRoundings) + kGrowth * (root * rounding + inputs.drift)};
+  return {.absolute = (few(kOperandRoundings) + kMixedGrowth * growth) * scale + least,
+          .relative = few(kLibraryRoundings) + kGrowth * (growth + inputs.drift)};
 }
 
 }  // namespace toofast

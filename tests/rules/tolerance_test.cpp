@@ -62,6 +62,62 @@ TEST(Tolerance, FailsAMeanThatDropsATenth) {
   }
 }
 
+TEST(Tolerance, HoldsAMeanCloselyWhereAnotherSeedGivesTheSame) {
+  const auto passes_without = [](double low, size_t dropped) {
+    const Terms terms = uniform_terms(kMillion, low, 1);
+    ComparisonRequest request = request_for(
+        {tree_sum(std::span(terms).subspan(dropped)) / kMillion}, {serial_sum(terms) / kMillion});
+    request.expected.operations = kMillion;
+    request.inputs = {{"in", array_of(terms)}};
+    request.expected_on_other_seed =
+        array_of(Terms{serial_sum(uniform_terms(kMillion, low, 1, 2)) / kMillion});
+    return !compare_arrays(request).wrong;
+  };
+  EXPECT_TRUE(passes_without(0, 0));
+  EXPECT_TRUE(passes_without(-1, 0));
+  EXPECT_FALSE(passes_without(0, 512));
+}
+
+TEST(Tolerance, OfHalfGrowsOnlyWithOperationsInHalf) {
+  constexpr uint64_t kTerms = 2048;
+  const auto passes_with = [](uint64_t narrow_operations) {
+    ComparisonRequest request = request_for({}, {});
+    request.actual = {array_of(std::vector<uint16_t>(64, 0x3c14), Scalar::F16),  // 1.02
+                      nullptr, 64 * kTerms, narrow_operations};
+    request.expected = {array_of(std::vector<uint16_t>(64, 0x3c00), Scalar::F16), nullptr,
+                        64 * kTerms};
+    return !compare_arrays(request).wrong;
+  };
+  EXPECT_TRUE(passes_with(64 * kTerms));
+  EXPECT_FALSE(passes_with(64));
+}
+
+TEST(Tolerance, PassesDifferencesOfInputsThatShareAnOffset) {
+  constexpr size_t kCount = 4096;
+  const Terms x = uniform_terms(kCount + 1, 1000, 1001);
+  const Terms right = tabulate(kCount, [&](size_t i) { return 0.1F * (x[i + 1] - x[i]); });
+  const auto expanded = [&](float weight) {
+    return tabulate(kCount, [&](size_t i) { return std::fma(weight, x[i + 1], -weight * x[i]); });
+  };
+  EXPECT_TRUE(agree(expanded(0.1F), right, x, 3 * kCount));
+  EXPECT_FALSE(agree(expanded(0.11F), right, x, 3 * kCount));
+}
+
+TEST(Tolerance, OnSmallerInputsPassesWhatVanishesBesideOne) {
+  const Terms x = uniform_terms(4096, -1.0 / 128, 1.0 / 128);
+  const auto passes_as_tanh = [&](auto function) {
+    ComparisonRequest request =
+        request_for(tabulate(x.size(), [&](size_t i) { return function(x[i]); }),
+                    tabulate(x.size(), [&](size_t i) { return std::tanh(x[i]); }));
+    request.subject.inputs = "inputs 128 times smaller";
+    request.expected.operations = x.size();
+    request.inputs = {{"in", array_of(x)}};
+    return !compare_arrays(request).wrong;
+  };
+  EXPECT_TRUE(passes_as_tanh([](float v) { return 1 - 2 / (std::exp(2 * v) + 1); }));
+  EXPECT_FALSE(passes_as_tanh([](float v) { return std::abs(v) < 1e-4F ? 0 : v; }));
+}
+
 TEST(Tolerance, FailsWholeNumbersThatAreOffByOne) {
   const Terms x = uniform_terms(4096, 0, 4000);
   EXPECT_FALSE(agree(tabulate(x.size(), [&](size_t i) { return std::ceil(x[i] / 2); }),
