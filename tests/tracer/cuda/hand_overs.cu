@@ -106,3 +106,18 @@ __global__ void atomics_of_every_kind(double* wide, int* most) {
     old = atomicCAS(most, assumed, max(assumed, int(threadIdx.x)));
   } while (old != assumed);
 }
+
+// <<<4, 1>>> clean
+__global__ void poll_with_cache_hints(int* flags, int2* sums) {
+  int block = blockIdx.x;
+  int2 sum = {0, 0};
+  if (block < 3) {
+    while (__ldcg(&flags[block + 1]) == 0) {
+    }
+    sum = __ldcv(&sums[block + 1]);
+  }
+  __stwt(&sums[block], make_int2(sum.x + 1, sum.y + 2));
+  __threadfence();
+  __stcg(&flags[block], 1);
+  assert(sum.y == 2 * (3 - block));
+}

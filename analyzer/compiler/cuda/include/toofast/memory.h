@@ -14,9 +14,7 @@ TOOFAST_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
   }
 TOOFAST_LOAD(__ldg)
 TOOFAST_LOAD(__ldca)
-TOOFAST_LOAD(__ldcg)
 TOOFAST_LOAD(__ldcs)
-TOOFAST_LOAD(__ldcv)
 TOOFAST_LOAD(__ldlu)
 #undef TOOFAST_LOAD
 
@@ -25,11 +23,37 @@ TOOFAST_LOAD(__ldlu)
   TOOFAST_DEVICE void name(_Tp* address, Value value) { \
     *address = value;                                   \
   }
-TOOFAST_STORE(__stcg)
 TOOFAST_STORE(__stcs)
 TOOFAST_STORE(__stwb)
-TOOFAST_STORE(__stwt)
 #undef TOOFAST_STORE
+
+// These go past the first-level cache to see other blocks' data, and nvcc keeps each one: they
+// are volatile. A struct cannot be copied so, and goes as a vector of its bytes.
+template <class _Tp, bool = __is_class(_Tp)>
+struct __toofast_word {
+  typedef _Tp __type;
+};
+template <class _Tp>
+struct __toofast_word<_Tp, true> {
+  typedef unsigned char __type __attribute__((vector_size(sizeof(_Tp)), aligned(alignof(_Tp))));
+};
+
+#define TOOFAST_COHERENT(load, store)                                 \
+  template <class _Tp>                                                \
+  TOOFAST_DEVICE _Tp load(const _Tp* address) {                       \
+    typedef typename __toofast_word<_Tp>::__type _Word;               \
+    const _Word word = *(const volatile _Word*)address;               \
+    return __builtin_bit_cast(_Tp, word);                              \
+  }                                                                   \
+  template <class _Tp, class _Value>                                  \
+  TOOFAST_DEVICE void store(_Tp* address, _Value value) {             \
+    typedef typename __toofast_word<_Tp>::__type _Word;               \
+    const _Tp typed = value;                                          \
+    *(volatile _Word*)address = __builtin_bit_cast(_Word, typed);     \
+  }
+TOOFAST_COHERENT(__ldcg, __stcg)
+TOOFAST_COHERENT(__ldcv, __stwt)
+#undef TOOFAST_COHERENT
 
 // Left undefined: a kernel that calls one gives `unknown`.
 #define TOOFAST_SPACE(space, Space)                                 \
