@@ -70,6 +70,7 @@ Known<std::unique_ptr<llvm::Module>> lower_kernel(const Program& program, const 
 
 Removals optimize_kernel(llvm::Module& module) {
   if (module.getNamedMetadata(kOptimizerDisabledMetadata)) return {};
+  for (llvm::Function& function : module) expand_small_copies(function);
   return blame_passes(module, [&](llvm::PassInstrumentationCallbacks& callbacks) {
     GpuPipeline(&callbacks).optimize(module);
   });

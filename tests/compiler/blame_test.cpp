@@ -86,6 +86,22 @@ TEST_F(Blame, FindsAStoreThatALaterOneHides) {
   EXPECT_THAT(left_, UnorderedElementsAre("2: store 4"));
 }
 
+TEST_F(Blame, CallsTheLoadOfARepeatedCopyARepeat) {
+  EXPECT_THAT(fates("for (int r = 0; r < n; r++)\nout[i] = in[i];"),
+              UnorderedElementsAre("2: load merged"));
+  EXPECT_THAT(fates("for (int r = 0; r < n; r++)\nsum = in[i];\nout[i] = sum;"),
+              UnorderedElementsAre("2: load hoisted"));
+  EXPECT_THAT(fates("for (int r = 0; r < n; r++)\nsum = in[i + r];\nout[i] = sum;"),
+              UnorderedElementsAre("2: load unused"));
+}
+
+TEST_F(Blame, LiftsTheCopyOfAStructOutOfItsLoop) {
+  EXPECT_THAT(fates("global Point* p = (global Point*)out + 2 * i;\n"
+                    "for (int r = 0; r < n; r++) p[0] = p[1];"),
+              UnorderedElementsAre("2: load hoisted", "2: store overwritten"));
+  EXPECT_THAT(left_, UnorderedElementsAre("2: load 12", "2: store 12"));
+}
+
 TEST_F(Blame, AcquitsBranchesThatAreJoined) {
   EXPECT_THAT(fates("if (n > 1) out[i] = in[i];\nelse out[i] = in[2 * i];"), IsEmpty());
   EXPECT_THAT(fates("if (n > 1) sum = in[i];\nelse sum = in[2 * i];\nout[i] = sum;"), IsEmpty());

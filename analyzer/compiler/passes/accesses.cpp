@@ -1,12 +1,31 @@
 #include "analyzer/compiler/passes/accesses.hpp"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "analyzer/compiler/lowering.hpp"
 
 namespace toofast {
+namespace {
+
+bool is_same_in_each_iteration(const llvm::Value& address, const llvm::Loop& loop) {
+  llvm::SmallSetVector<const llvm::Value*, 16> parts;
+  parts.insert(&address);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const auto* part = llvm::dyn_cast<llvm::Instruction>(parts[i]);
+    if (part == nullptr || !loop.contains(part)) continue;
+    if (llvm::isa<llvm::PHINode>(part) || part->mayReadOrWriteMemory()) return false;
+    parts.insert(part->value_op_begin(), part->value_op_end());
+  }
+  return true;
+}
+
+}  // namespace
 
 llvm::SmallVector<SharedAccess, 2> shared_accesses(const llvm::Instruction& instruction) {
   llvm::SmallVector<SharedAccess, 2> accesses;
@@ -30,6 +49,20 @@ llvm::SmallVector<SharedAccess, 2> shared_accesses(const llvm::Instruction& inst
     if (!llvm::isa<llvm::LoadInst>(instruction)) add(Direction::Store, *memory);
   }
   return accesses;
+}
+
+std::vector<const llvm::Instruction*> repeated_loads(llvm::Function& function) {
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  std::vector<const llvm::Instruction*> loads;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    const llvm::Loop* loop = loops.getLoopFor(instruction.getParent());
+    const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+    if (loop && llvm::isa<llvm::LoadInst>(instruction) &&
+        is_same_in_each_iteration(*address, *loop)) {
+      loads.push_back(&instruction);
+    }
+  }
+  return loads;
 }
 
 }  // namespace toofast

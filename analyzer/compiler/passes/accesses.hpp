@@ -18,4 +18,7 @@ struct SharedAccess {
 /// Two for an atomic update or a copy; none for private memory.
 llvm::SmallVector<SharedAccess, 2> shared_accesses(const llvm::Instruction& instruction);
 
+/// The loads whose address is the same in every iteration of the innermost loop around them.
+std::vector<const llvm::Instruction*> repeated_loads(llvm::Function& function);
+
 }  // namespace toofast

@@ -20,6 +20,7 @@ struct PassEffects {
   bool hoists = false;
   bool sinks = false;
   bool unrolls = false;
+  bool merges = false;
   bool joins_branches = false;
   /// Directions in which InstCombine was seen to make one access where two branches meet.
   std::set<Direction> joined;
@@ -39,21 +40,35 @@ class AccessWatcher {
       watch(instruction, access, fates_[{location_of(instruction), access.direction}]);
     });
     keep_places_of_arithmetic();
+    for (llvm::Function& function : module) {
+      if (function.isDeclaration()) continue;
+      for (const llvm::Instruction* load : repeated_loads(function)) {
+        repeated_.insert(location_of(*load));
+      }
+    }
   }
 
   void after_pass(llvm::StringRef pass, bool on_loop) {
     effects_.hoists |= pass == "LICMPass";
     effects_.sinks |= pass == "InstCombinePass";
     effects_.joins_branches |= pass == "SimplifyCFGPass" || pass == "MergedLoadStoreMotionPass";
+    effects_.merges |= pass == "GVNPass";
     effects_.unrolls |= pass.contains("Unroll");
     // A review for each loop would take quadratic time. One follows when all loops are done.
     if (!on_loop) review();
   }
 
   Removals removals() const {
+    std::set<const Fates*> surviving;
+    for (const auto& [key, handle] : handles_) surviving.insert(handle->sighting.fates);
     Removals removals;
     for (const auto& [place, fates] : fates_) {
-      const Removal fate = fates.commonest();
+      Removal fate = fates.commonest();
+      // LICM sinks a repeated load below its loop where only the last value is used.
+      if (fate == Removal::Unused && repeated_.contains(place.first) &&
+          surviving.contains(&fates)) {
+        fate = Removal::Hoisted;
+      }
       if (fate != Removal::None) removals.emplace(place, fate);
     }
     return removals;
@@ -207,7 +222,8 @@ class AccessWatcher {
     } else if (effects_.hoists) {
       // LICM replaces a load when it keeps the element in a register; else it sank the load.
       gone.fates->count(replaced ? Removal::Hoisted : Removal::Unused);
-    } else if (gone.replacement == Replacement::OlderValue) {
+    } else if (gone.replacement == Replacement::OlderValue || (effects_.merges && replaced)) {
+      // GVN puts a new load ahead of a loop whose stores only write back what was loaded.
       gone.fates->count(Removal::Merged);
     } else if (recreated || joined) {
       return;
@@ -222,6 +238,7 @@ class AccessWatcher {
   std::map<std::pair<Location, Direction>, Fates> fates_;
   llvm::DenseMap<Key, std::unique_ptr<Handle>> handles_;
   std::vector<Sighting> deleted_;
+  std::set<Location> repeated_;
   llvm::ValueMap<const llvm::Value*, llvm::DebugLoc> arithmetic_places_;
   PassEffects effects_;
 };

@@ -53,4 +53,8 @@ void resolve_generic_pointers(llvm::Function& kernel);
 /// The first construct of an inlined kernel that the tracer cannot run.
 std::optional<Missing> find_untraceable(const llvm::Function& kernel);
 
+/// For `optimize_kernel`: turns the copy of a small struct, such as CUDA's float4, into a load and
+/// a store. A device's compiler hoists and drops those, where LLVM leaves `memcpy` in its loop.
+void expand_small_copies(llvm::Function& function);
+
 }  // namespace toofast
