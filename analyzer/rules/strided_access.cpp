@@ -31,7 +31,12 @@ double use_of_sectors(const Site& site, const BufferTrace& buffer) {
 bool is_strided(const Site& site, const BufferTrace& buffer) {
   if (site.uniform || site.traffic.executed == 0) return false;
   if (!site.sector_use || use_of_sectors(site, buffer) > kPoorSectorUse) return false;
-  if (site.stride) return std::abs(*site.stride) > site.width;
+  // The optimizer narrows the load of a whole struct to the members that are used.
+  const bool narrowed = site.traffic.executed < site.traffic.requested;
+  if (site.stride) {
+    return std::abs(*site.stride) > site.width ||
+           (narrowed && std::abs(*site.stride) == site.width);
+  }
   // Neighbours that share an address, as in `table[i / 64]`, use little of a sector at no cost.
   return site.traffic.executed < 2 * site.traffic.distinct;
 }

@@ -23,6 +23,16 @@ TEST(StridedAccess, SparesMembersThatTogetherCoverTheElement) {
   EXPECT_THAT(kernel.findings(), ElementsAre("note strided-access:1"));
 }
 
+TEST(StridedAccess, NotesAStructThatIsLoadedForOneMember) {
+  Invented kernel;
+  Site& site = kernel.load("points", 1, 80 * kMB, 10 * kMB, 10 * kMB);
+  site.width = 32;
+  site.stride = 32;
+  site.sector_use = 0.125;
+  kernel.evidence.trace->buffers[0].loads.working_set = 80 * kMB;
+  EXPECT_THAT(kernel.findings(), testing::Contains("note strided-access:1"));
+}
+
 TEST(CompressibleData, IsAWarningOnAPossibleFigure) {
   Invented kernel = copy_of(10 * kMB).claim(20 * kMB);
   kernel.evidence.plan->buffers[1].fill.kind = Fill::Kind::Constant;
