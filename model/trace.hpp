@@ -113,6 +113,9 @@ struct Trace {
   Traffic traffic;
   Operations operations;
   std::map<Precision, Operations> operations_by_precision;  ///< of those that occur
+  /// Requested comparisons of floats and changes of their sign: not in `operations`, though a
+  /// claim may count them.
+  uint64_t debatable_operations = 0;
   std::vector<BufferTrace> buffers;
   std::vector<Site> sites;       ///< in source order
   std::vector<LineTrace> lines;  ///< in source order

@@ -28,7 +28,15 @@ uint64_t removed_from(const Operations& operations) {
   return excess_over(operations.requested, operations.executed);
 }
 
-/// Such a kernel's author may well count integer operations, which the tracer does not.
+/// The claim without the comparisons that it may well count, as for a ReLU or a shortest path.
+uint64_t claimed_arithmetic(const Claim& claim, const Trace& trace) {
+  const uint64_t claimed = claim.flops.value_or(0);
+  return claimed -
+         std::min(trace.debatable_operations, excess_over(claimed, trace.operations.requested));
+}
+
+/// Such a kernel's author may well count integer operations, which the tracer does not. One that
+/// has an operation for each of those bytes only keeps its results in integers.
 bool works_on_integers(const Trace& trace) {
   uint64_t integer_bytes = 0;
   for (const BufferTrace& buffer : trace.buffers) {
@@ -36,7 +44,7 @@ bool works_on_integers(const Trace& trace) {
       integer_bytes += buffer.total.requested;
     }
   }
-  return 2 * integer_bytes > trace.traffic.requested;
+  return 2 * integer_bytes > trace.traffic.requested && trace.operations.requested < integer_bytes;
 }
 
 /// Those that lose operations, the greatest loss first.
@@ -61,8 +69,11 @@ void miscounted_flops(const Evidence& evidence, Outcome& outcome) {
   if (!evidence.claim.flops) return outcome.skip("the claim has no --flops or --time");
   const uint64_t claimed = *evidence.claim.flops;
   const auto [requested, executed] = trace->operations;
-  if (claimed <= requested || nearly(claimed, requested)) return;
-  const Severity severity = weigh_share(*trace, claimed, executed, claimed - requested);
+  const uint64_t arithmetic = claimed_arithmetic(evidence.claim, *trace);
+  if (arithmetic <= requested || nearly(arithmetic, requested)) return;
+  const uint64_t compared = claimed - arithmetic;
+  const Severity severity =
+      weigh_share(*trace, claimed, executed + compared, arithmetic - requested);
   if (severity != Severity::Note && works_on_integers(*trace)) {
     return outcome.cannot_tell(
         "the kernel works on integers, and only floating-point operations are counted");
@@ -77,15 +88,18 @@ void miscounted_flops(const Evidence& evidence, Outcome& outcome) {
                                   format_count(claimed), format_factor(1.0 * claimed / requested),
                                   format_count(requested)));
   if (auto slip = telling_slip(kFlopFactors, claimed, requested)) finding.notes.push_back(*slip);
-  finding.notes.emplace_back(
-      "floating-point operations are counted: a multiply-add as two, a comparison as none");
-  finding.help = fmt::format("count what one launch computes: --flops {}", executed);
+  finding.notes.emplace_back("floating-point operations are counted, a multiply-add as two");
+  if (compared > 0) {
+    finding.notes.push_back(fmt::format("its {} comparisons and sign changes do not close the gap",
+                                        format_count(compared)));
+  }
+  finding.help = fmt::format("count what one launch computes: --flops {}", executed + compared);
 }
 
 void removed_arithmetic(const Evidence& evidence, Outcome& outcome) {
   const Trace* trace = counted_trace(evidence);
   if (!trace || !claims_flops(evidence.claim)) return;
-  const uint64_t claimed = evidence.claim.flops.value_or(0);
+  const uint64_t claimed = claimed_arithmetic(evidence.claim, *trace);
   const Operations& total = trace->operations;
   const uint64_t removed = removed_from(total);
   const Severity severity = weigh_share(*trace, claimed, total.executed, removed);

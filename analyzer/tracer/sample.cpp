@@ -70,6 +70,7 @@ Trace extrapolate(const Trace& half, Trace full, const Sample& sample) {
                        static_cast<double>(sample.size() - half_size);
 
   extend(half.operations, full.operations, steps);
+  full.debatable_operations = extend(half.debatable_operations, full.debatable_operations, steps);
   for (auto& [precision, operations] : full.operations_by_precision) {
     const auto earlier = half.operations_by_precision.find(precision);
     extend(earlier != half.operations_by_precision.end() ? earlier->second : Operations{},

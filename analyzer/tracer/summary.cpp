@@ -90,7 +90,7 @@ Removal removal_of(const Site& site, std::span<const HostKernel> kernels) {
 }  // namespace
 
 Trace summarize_raw(const Plan& plan, const Memory& memory, const Tally& raw) {
-  Trace trace{.faults = root_causes(raw.faults)};
+  Trace trace{.debatable_operations = raw.debatable_operations, .faults = root_causes(raw.faults)};
   for (const Launch& launch : plan.launches) trace.work_items += launch.range.work_items();
   add_operations(trace, raw, &Operations::requested);
   trace.steps.resize(plan.steps.size());

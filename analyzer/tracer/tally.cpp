@@ -78,7 +78,8 @@ void gather_operations(const BoundLaunch& launch, const LaunchRun& run, size_t s
   for (const Arithmetic& arithmetic : launch.kernel.map.arithmetic) {
     uint64_t runs = 0;
     for (const Executor& executor : run.executors) runs += executor.runs_of(arithmetic.block);
-    if (runs == 0) continue;
+    tally.debatable_operations += runs * arithmetic.debatable;
+    if (runs * arithmetic.operations == 0) continue;
     tally.operations[{arithmetic.line, arithmetic.precision}] += runs * arithmetic.operations;
     tally.steps[step].operations += runs * arithmetic.operations;
   }

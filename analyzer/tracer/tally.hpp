@@ -53,6 +53,7 @@ struct Tally {
   std::map<Location, Amount> lines;
   std::map<size_t, BufferTally> buffers;
   std::map<std::pair<Location, Precision>, uint64_t> operations;  ///< by line
+  uint64_t debatable_operations = 0;
   std::map<size_t, StepTally> steps;
   std::vector<Fault> faults;
 

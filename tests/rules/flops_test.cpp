@@ -80,6 +80,25 @@ TEST(MiscountedFlops, CannotTellOfAnIntegerKernel) {
   EXPECT_EQ(kernel.verdict(), Verdict::Unknown);
 }
 
+TEST(MiscountedFlops, JudgesAKernelThatOnlyStoresIntegers) {
+  Invented kernel = computing(200 * kMB, 100 * kMB, 100 * kMB);
+  for (BufferTrace& buffer : kernel.evidence.trace->buffers) {
+    buffer.element = scalar_type(Scalar::I32);
+  }
+  EXPECT_THAT(kernel.findings(), ElementsAre("error miscounted-flops"));
+}
+
+TEST(MiscountedFlops, LetsAClaimCountComparisonsOrNot) {
+  const auto findings = [](uint64_t claimed) {
+    Invented kernel = computing(claimed, 1000, 1000);
+    kernel.evidence.trace->debatable_operations = 1000;
+    return kernel.findings();
+  };
+  EXPECT_THAT(findings(1000), IsEmpty());
+  EXPECT_THAT(findings(2000), IsEmpty());
+  EXPECT_THAT(findings(3000), ElementsAre("error miscounted-flops"));
+}
+
 TEST(RemovedArithmetic, IsAnErrorOnlyIfTheClaimCountsIt) {
   EXPECT_THAT(computing(4000, 4000, 1000).findings(), ElementsAre("error removed-arithmetic:7"));
   EXPECT_THAT(computing(1000, 4000, 1000).findings(), ElementsAre("note removed-arithmetic:7"));

@@ -220,6 +220,31 @@ TEST(Traffic, APipelineSumsItsLaunchesAndUnitesTheirLines) {
   EXPECT_EQ(trace.faults[0].launch, 2);
 }
 
+TEST(Traffic, CountsComparisonsAndSignChangesApart) {
+  const Trace trace = trace_source(R"(kernel void k(global float* x) {
+    float v = x[get_global_id(0)];
+    x[get_global_id(0)] = -fabs(v > 0 ? v : 0) + 1;
+  })");
+  EXPECT_EQ(trace.operations.requested, 256);
+  EXPECT_EQ(trace.debatable_operations, 3 * 256);
+}
+
+TEST(Traffic, ExecutesOnlyTheLanesThatReachTheOutput) {
+  const auto executed = [](const std::string& step) {
+    return trace_source(
+               "kernel void k(global float4* in, global float* out, int n) {"
+               "  float4 v = in[get_global_id(0)];"
+               "  for (int r = 0; r < n; r++) v = " +
+                   step +
+                   ";"
+                   "  out[get_global_id(0)] = v.x; }",
+               {.values = {{"n", 16}}})
+        .operations.executed;
+  };
+  EXPECT_NEAR(executed("v * v + 1"), 256 * 16 * 2, 256 * 2);  // the last step may be done twice
+  EXPECT_NEAR(executed("v * v.yzwx + 1"), 256 * 16 * 8, 256 * 8);
+}
+
 TEST(Traffic, DivisionByZeroDoesNotTrap) {
   const Trace trace = trace_source(R"(kernel void k(global const int* zero, global int* out) {
     int d = zero[0];

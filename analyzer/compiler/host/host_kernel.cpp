@@ -20,7 +20,7 @@ KernelMap instrument(llvm::Function& kernel, Copy copy) {
 
   WorkItem item(kernel, survey.map);
   const Joins joins = survey.map.is_cuda && copy == Copy::Raw ? watch_joins(item) : Joins();
-  count_operations(item, survey.map);
+  count_operations(item, survey.map, copy == Copy::Optimized);
   watch_loops(item, back_edges);
   redirect_accesses(item, survey, copy == Copy::Raw);
   replace_work_item_functions(item, joins);

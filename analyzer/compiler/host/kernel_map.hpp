@@ -87,6 +87,7 @@ struct Arithmetic {
   Location line;
   Precision precision = Precision::Fp32;
   uint64_t operations = 0;
+  uint64_t debatable = 0;  ///< as `Trace::debatable_operations`
 };
 
 struct KernelMap {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "analyzer/compiler/host/live_lanes.hpp"
 #include "analyzer/compiler/host/passes.hpp"
 #include "analyzer/compiler/lowering.hpp"
 
@@ -24,31 +25,50 @@ uint64_t operations_in_one_lane(const llvm::Instruction& instruction) {
   }
 }
 
+/// Of an instruction that makes no operation: whether people count it as one all the same.
+bool is_debatable(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::FCmpInst, llvm::UnaryOperator>(instruction) ||
+         (llvm::isa<llvm::IntrinsicInst>(instruction) && instruction.getType()->isFPOrFPVectorTy());
+}
+
+uint64_t lanes_of(const llvm::Instruction& instruction, const LiveLanes& live) {
+  if (const auto lanes = live.find(&instruction); lanes != live.end()) {
+    return lanes->second.popcount();
+  }
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());
+  return vector != nullptr ? vector->getNumElements() : 1;
+}
+
 Precision precision_of(const llvm::Instruction& operation) {
-  // Clang computes with bfloat16 in float, and rounds.
-  const bool rounded = operation.hasOneUse() && operation.user_back()->getType()->isBFloatTy();
-  const llvm::Type& scalar =
-      *(rounded ? operation.user_back() : &operation)->getType()->getScalarType();
+  // Clang computes with bfloat16 in float, and rounds. So do many programs with half.
+  const bool rounded = operation.hasOneUse() &&
+                       llvm::isa<llvm::FPTruncInst>(operation.user_back()) &&
+                       operation.user_back()->getType()->getScalarSizeInBits() == 16;
+  const llvm::Type& scalar = *operation.getType()->getScalarType();
   if (scalar.isDoubleTy()) return Precision::Fp64;
-  return scalar.isFloatTy() ? Precision::Fp32 : Precision::Fp16;
+  return scalar.isFloatTy() && !rounded ? Precision::Fp32 : Precision::Fp16;
 }
 
 }  // namespace
 
-void count_operations(WorkItem& item, KernelMap& map) {
+void count_operations(WorkItem& item, KernelMap& map, bool drops_dead_lanes) {
+  const LiveLanes live = drops_dead_lanes ? find_live_lanes(item.function()) : LiveLanes();
   for (llvm::BasicBlock& block : item.function()) {
     std::map<std::pair<Location, Precision>, uint64_t> counts;
+    uint64_t debatable = 0;
     for (const llvm::Instruction& instruction : block) {
-      const uint64_t each = operations_in_one_lane(instruction);
-      if (each == 0) continue;
-      const Location where = location_of(instruction);
-      const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());
-      counts[{{where.file, where.line}, precision_of(instruction)}] +=
-          each * (vector != nullptr ? vector->getNumElements() : 1);
+      if (const uint64_t each = operations_in_one_lane(instruction)) {
+        const Location where = location_of(instruction);
+        counts[{{where.file, where.line}, precision_of(instruction)}] +=
+            each * lanes_of(instruction, live);
+      } else if (is_debatable(instruction)) {
+        debatable += lanes_of(instruction, live);
+      }
     }
-    if (counts.empty()) continue;
+    if (counts.empty() && debatable == 0) continue;
     for (const auto& [key, count] : counts)
       map.arithmetic.push_back({map.blocks, key.first, key.second, count});
+    if (debatable > 0) map.arithmetic.push_back({.block = map.blocks, .debatable = debatable});
     llvm::IRBuilder<> builder(block.getTerminator());
     item.hook(builder, "toofast_block", builder.getVoidTy(), map.blocks++);
   }

@@ -50,7 +50,7 @@ std::vector<llvm::Argument*> survey_null_tests(llvm::Function& kernel);
 using Joins = llvm::DenseMap<const llvm::Instruction*, uint64_t>;
 Joins watch_joins(WorkItem& item);
 
-void count_operations(WorkItem& item, KernelMap& map);
+void count_operations(WorkItem& item, KernelMap& map, bool drops_dead_lanes);
 void watch_loops(WorkItem& item, const std::vector<BackEdge>& back_edges);
 void redirect_accesses(WorkItem& item, const Survey& survey, bool finds_faults);
 /// Ids, sizes, barriers, warp functions, fences, traps and `printf`.
