@@ -43,7 +43,7 @@ std::string nearest_name(std::string_view typed, std::span<const std::string> ca
 std::optional<std::string> likely_meant(std::string_view typed,
                                         std::span<const std::string> candidates) {
   // With more than one letter in three wrong, it is another word.
-  const std::string nearest = nearest_name(typed, candidates);
+  std::string nearest = nearest_name(typed, candidates);
   if (!nearest.empty() && 3 * edit_distance(typed, nearest) <= typed.size()) return nearest;
   const auto longer = std::ranges::find_if(
       candidates, [typed](const std::string& name) { return name.starts_with(typed); });

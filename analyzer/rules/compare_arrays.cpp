@@ -19,7 +19,7 @@ constexpr uint64_t kBlock = 1024;
 using Tolerances = std::vector<Tolerance>;  ///< one for each field
 
 bool same_layout(const Type& a, const Type& b) {
-  return a.size == b.size && std::ranges::equal(a.fields, b.fields, [](Field x, Field y) {
+  return a.size == b.size && std::ranges::equal(a.fields, b.fields, [](const Field& x, const Field& y) {
            return x.scalar == y.scalar && x.offset == y.offset;
          });
 }

@@ -47,9 +47,10 @@ Reach reach_of(llvm::Function& kernel) {
     }
   };
   seen.insert(&kernel);
-  for (size_t next = 0; next < seen.size(); ++next) {
-    visit_operands(*seen[next]);
-    auto* function = llvm::dyn_cast<llvm::Function>(seen[next]);
+  for (size_t done = 0; done < seen.size();) {
+    llvm::Constant* next = seen[done++];
+    visit_operands(*next);
+    auto* function = llvm::dyn_cast<llvm::Function>(next);
     if (function == nullptr) continue;
     for (llvm::Instruction& instruction : llvm::instructions(*function)) {
       visit_operands(instruction);
