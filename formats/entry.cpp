@@ -120,10 +120,6 @@ std::string tally_of(const Changes& changes) {
 
 }  // namespace
 
-bool decides(const Finding& finding) {
-  return finding.severity == Severity::Error && !finding.allowed;
-}
-
 std::string tally_of(std::span<const Result> results) {
   std::vector<std::string> parts;
   const auto broken = std::ranges::count(results, EntryStatus::Broken, status_of);

@@ -40,8 +40,6 @@ Digest digest_of(const Changes& changes);
 
 /// "3 results: 1 wrong, 2 plausible".
 std::string tally_of(std::span<const Result> results);
-/// An error that is not allowed.
-bool decides(const Finding& finding);
 /// An entry's error, findings and gaps, as the text report has them.
 std::string details_of(const Entry& entry);
 

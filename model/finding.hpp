@@ -38,6 +38,11 @@ struct Finding {
   std::optional<Listing> code;
 };
 
+/// Whether it counts towards a verdict.
+inline bool decides(const Finding& finding) {
+  return finding.severity == Severity::Error && !finding.allowed;
+}
+
 /// A check that did not run.
 struct Skipped {
   std::string check;

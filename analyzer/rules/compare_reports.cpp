@@ -15,22 +15,39 @@
 namespace toofast {
 namespace {
 
-using ResultsByName = std::map<std::string_view, const Result*>;
+/// A result's name, and how many before it have that name too.
+using ResultKey = std::pair<std::string_view, size_t>;
+
+/// One side of the comparison.
+struct KeyedResults {
+  std::vector<ResultKey> keys;  ///< in the report's order
+  std::map<ResultKey, const Result*> results;
+};
 
 constexpr std::array<std::string_view, 5> kRulesOfTheClock{"impossible-bandwidth",
                                                            "impossible-time", "impossible-flops",
                                                            "compressible-data", "launch-bound"};
 
-ResultsByName index_by_name(std::span<const Result> results, const char* side) {
-  ResultsByName index;
+/// Another benchmark's output may repeat a name, for a repetition or for a second device.
+KeyedResults keyed(std::span<const Result> results, const char* side) {
+  KeyedResults index;
+  std::map<std::string_view, size_t> seen;
   for (const Result& result : results) {
-    if (index.emplace(result.name, &result).second) continue;
-    throw InputError(
-        "the {} report has two results named `{}`; give each benchmark its own name, and each "
-        "shard once",
-        side, result.name);
+    const size_t repeat = seen[result.name]++;
+    if (repeat > 0 && !result.imported) {
+      throw InputError(
+          "the {} report has two results named `{}`; give each benchmark its own name, and each "
+          "shard once",
+          side, result.name);
+    }
+    index.results.emplace(index.keys.emplace_back(result.name, repeat), &result);
   }
   return index;
+}
+
+std::string name_of(const ResultKey& key) {
+  const auto [name, repeat] = key;
+  return repeat == 0 ? std::string(name) : fmt::format("{}#{}", name, repeat + 1);
 }
 
 void require_timing(std::span<const Result> results, const char* side) {
@@ -43,21 +60,17 @@ void require_timing(std::span<const Result> results, const char* side) {
 }
 
 void require_one_device(std::span<const Result> base, std::span<const Result> next,
-                        const ResultsByName& earlier) {
+                        const KeyedResults& earlier) {
   require_timing(base, "base");
   require_timing(next, "new");
   for (const Result& now : next) {
-    const auto found = earlier.find(now.name);
-    if (found == earlier.end() || !found->second->timing || !now.timing) continue;
+    const auto found = earlier.results.find({now.name, 0});
+    if (found == earlier.results.end() || !found->second->timing || !now.timing) continue;
     const std::string& device = found->second->limits.device;
     if (device == now.limits.device) continue;
     throw InputError("--timing: `{}` was timed on two different devices, {} and {}", now.name,
                      device, now.limits.device);
   }
-}
-
-bool decides(const Finding& finding) {
-  return finding.severity == Severity::Error && !finding.allowed;
 }
 
 /// Whether another run of the same kernel might not have this error.
@@ -187,8 +200,7 @@ bool has_improved(const Result& base, const Result& next, const GateOptions& opt
 }
 
 Change compare_results(const Result& base, const Result& next, const GateOptions& options) {
-  Change change{
-      .name = next.name, .before = standing_of(base, options), .after = standing_of(next, options)};
+  Change change{.before = standing_of(base, options), .after = standing_of(next, options)};
   change.summary = summarize(*change.before, *change.after);
   const bool broke = next.error && !base.error;
   change.fails = broke || gated_verdict(next, options) < gated_verdict(base, options);
@@ -208,8 +220,7 @@ Change compare_results(const Result& base, const Result& next, const GateOptions
 }
 
 Change added(const Result& result, const GateOptions& options) {
-  Change change{.name = result.name,
-                .kind = Change::Kind::Added,
+  Change change{.kind = Change::Kind::Added,
                 .fails = result.error || gated_verdict(result, options) < Verdict::Unknown,
                 .after = standing_of(result, options)};
   change.summary = fmt::format("new: {}", describe_standing(*change.after));
@@ -221,8 +232,7 @@ Change added(const Result& result, const GateOptions& options) {
 /// it brings results under their true names, and must not fail the gate.
 Change removed(const Result& result, bool any_added, const GateOptions& options) {
   const bool mended = result.error && any_added;
-  return {.name = result.name,
-          .kind = Change::Kind::Removed,
+  return {.kind = Change::Kind::Removed,
           .fails = !mended,
           .summary = mended ? "could not be run, and new names take its place"
                             : "gone from the new report",
@@ -241,20 +251,24 @@ std::optional<Location> line_to_blame(const Change& change, const Result& next) 
 
 Changes compare_reports(std::span<const Result> base, std::span<const Result> next,
                         const GateOptions& options) {
-  const ResultsByName earlier = index_by_name(base, "base");
-  const ResultsByName later = index_by_name(next, "new");
+  const KeyedResults earlier = keyed(base, "base");
+  const KeyedResults later = keyed(next, "new");
   if (options.timing) require_one_device(base, next, earlier);
   Changes changes{.timed = options.timing};
-  for (const Result& result : next) {
-    const auto was = earlier.find(result.name);
+  for (const ResultKey& key : later.keys) {
+    const Result& result = *later.results.at(key);
+    const auto was = earlier.results.find(key);
     Change& change = changes.rows.emplace_back(
-        was == earlier.end() ? added(result, options)
-                             : compare_results(*was->second, result, options));
+        was == earlier.results.end() ? added(result, options)
+                                     : compare_results(*was->second, result, options));
+    change.name = name_of(key);
     change.where = line_to_blame(change, result);
   }
   const bool any_added = std::ranges::count(changes.rows, Change::Kind::Added, &Change::kind) > 0;
-  for (const Result& result : base) {
-    if (!later.contains(result.name)) changes.rows.push_back(removed(result, any_added, options));
+  for (const ResultKey& key : earlier.keys) {
+    if (later.results.contains(key)) continue;
+    changes.rows.push_back(removed(*earlier.results.at(key), any_added, options));
+    changes.rows.back().name = name_of(key);
   }
   return changes;
 }

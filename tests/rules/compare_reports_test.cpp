@@ -149,6 +149,19 @@ TEST(Gate, NewBenchmarksMustNotFailAndNoneMayGo) {
             "shard once");
 }
 
+TEST(Gate, ImportedRowsOfOneNameArePairedInOrder) {
+  const Result good{.name = "a", .verdict = Verdict::Plausible, .imported = ImportOrigin{}};
+  Result bad = good;
+  bad.verdict = Verdict::Impossible;
+  const std::vector<Result> base{bad, good, good};
+  EXPECT_FALSE(compare_reports(base, base, {}).fails());
+  const std::vector<Change> rows = compare_reports(base, std::vector{bad, bad}, {}).rows;
+  ASSERT_EQ(rows.size(), 3);
+  EXPECT_FALSE(rows[0].fails);
+  EXPECT_EQ(rows[1].name + ": " + rows[1].summary, "a#2: plausible -> impossible");
+  EXPECT_EQ(rows[2].name + ": " + rows[2].summary, "a#3: gone from the new report");
+}
+
 TEST(Gate, AVerdictFromTheClockIsGatedOnlyWithTiming) {
   const Result honest = taking(2e-3, 0.01, true);
   const Result too_fast = taking(1e-4, 0.01, true);
