@@ -24,8 +24,8 @@ std::string describe_agreement(const OutputResult& output) {
 }
 
 std::string describe_occasion(const Subject& subject) {
-  static constexpr std::array kPlaces{"traced", "on the device", "on the device after timing",
-                                      "as saved"};
+  static constexpr std::array kPlaces{"in the tracer", "on the device",
+                                      "on the device after timing", "as saved"};
   const std::string place = kPlaces.at(static_cast<size_t>(subject.producer));
   return subject.inputs.empty() ? place : place + ", with " + subject.inputs;
 }
@@ -46,8 +46,8 @@ void write_pairing(const OutputResult& first, std::span<const OutputResult> late
     failures += output.differing > 0;
   }
   if (repeats == 0) return;
-  pen.write(
-      fmt::format("    further comparisons: {} passed, {} failed", repeats - failures, failures));
+  pen.write(fmt::format("    on other inputs or after timing: {} passed", repeats - failures));
+  if (failures > 0) pen.write(fmt::format(", {} failed", failures));
   pen.end_line();
 }
 

@@ -4,41 +4,61 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "formats/writers.hpp"
 
 namespace toofast {
+namespace {
+
+/// The bytes of the character at the front of `text` if a report must not carry it, else 0. Beside
+/// the control characters and two that XML lacks, these are the overrides and isolates of writing
+/// direction, with which a line can show other text than it holds.
+size_t unsafe_prefix(std::string_view text) {
+  static constexpr auto kUnsafe = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {{"\0", 1}, "\x08"},
+      {"\x0B", "\x0C"},
+      {"\x0E", "\x1F"},
+      {"\x7F", "\x7F"},
+      {"\xC2\x80", "\xC2\x9F"},          // U+0080 to U+009F
+      {"\xE2\x80\xAA", "\xE2\x80\xAE"},  // U+202A to U+202E
+      {"\xE2\x81\xA6", "\xE2\x81\xA9"},  // U+2066 to U+2069
+      {"\uFFFE", "\uFFFF"},
+  });
+  if (text.front() >= ' ' && text.front() <= '~') return 0;
+  for (const auto& [first, last] : kUnsafe) {
+    const std::string_view front = text.substr(0, first.size());
+    if (first <= front && front <= last) return front.size();
+  }
+  return 0;
+}
+
+std::string with_unsafe_replaced(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const size_t unsafe = unsafe_prefix(text);
+    shown += unsafe > 0 ? "\uFFFD" : text.substr(0, 1);
+    text.remove_prefix(std::max<size_t>(unsafe, 1));
+  }
+  return shown;
+}
+
+}  // namespace
 
 std::string printable(std::string_view text) {
   std::string shown;
-  for (size_t i = 0; i < text.size(); i++) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const bool c1_control = byte == 0xC2 && i + 1 < text.size() && (text[i + 1] & 0xE0) == 0x80;
-    if (byte == '\t') {
+  for (const char letter : with_unsafe_replaced(text)) {
+    if (letter == '\t') {
       shown += "    ";
-    } else if (byte == '\n' || byte == '\r') {
-      shown += ' ';
-    } else if (byte < ' ' || byte == 0x7F || c1_control) {
-      shown += "\uFFFD";
-      i += c1_control;
     } else {
-      shown += text[i];
+      shown += letter == '\n' || letter == '\r' ? ' ' : letter;
     }
   }
   return shown;
 }
 
 std::string without_controls(std::string_view text) {
-  const std::string valid = valid_utf8(text);
-  std::string shown;
-  for (std::string_view rest = valid; !rest.empty();) {
-    const auto byte = static_cast<unsigned char>(rest.front());
-    const bool control = byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
-    const bool no_character = rest.starts_with("\uFFFE") || rest.starts_with("\uFFFF");
-    shown += control || no_character ? "\uFFFD" : rest.substr(0, 1);
-    rest.remove_prefix(no_character ? 3 : 1);
-  }
-  return shown;
+  return with_unsafe_replaced(valid_utf8(text));
 }
 
 size_t columns_of(std::string_view text) {

@@ -9,11 +9,11 @@ namespace toofast {
 
 enum class Ink : uint8_t { Plain, Bold, Red, Yellow, Green, Cyan, Blue };
 
-/// Text that cannot steer a terminal: tabs become spaces, and control characters U+FFFD.
+/// One line that cannot steer a terminal: tabs and line ends become spaces, and other control
+/// characters, with those that set the writing direction, U+FFFD.
 std::string printable(std::string_view text);
 
-/// Valid UTF-8 that keeps its tabs and lines. Other control characters, and U+FFFE and U+FFFF,
-/// become U+FFFD: XML 1.0 has no form for them, not even an escaped one.
+/// The same as valid UTF-8 that keeps its tabs and lines. XML 1.0 can hold all that is left.
 std::string without_controls(std::string_view text);
 
 /// The columns that UTF-8 text takes, at one for each character.

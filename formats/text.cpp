@@ -17,6 +17,7 @@ namespace {
 
 // With more results than a screen holds, the summary names only those that need attention.
 constexpr size_t kLongestSummary = 20;
+constexpr ptrdiff_t kClaimedColumn = 2;
 
 void write_figures(const std::vector<TableRow>& rows, size_t first_number, Pen& pen) {
   if (rows.size() < 2) return;
@@ -103,7 +104,10 @@ std::vector<TableRow> counts_table(const Result& result) {
         row(buffer.name, fmt::format("{}[{}]", buffer.type, buffer.count), "", buffer.traffic));
   }
   const auto& claimed = result.claim.bytes;
-  rows.push_back(row("total", "", claimed ? format_bytes(*claimed) : "none", *result.traffic));
+  rows.push_back(row("total", "", claimed ? format_bytes(*claimed) : "", *result.traffic));
+  if (!claimed) {
+    for (TableRow& each : rows) each.erase(each.begin() + kClaimedColumn);
+  }
   return rows;
 }
 

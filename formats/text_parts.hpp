@@ -28,7 +28,7 @@ void write_table(const std::vector<TableRow>& rows, size_t first_number, size_t 
 
 /// Bars for the bytes and for the operations.
 void write_rates(const Result& result, Pen& pen);
-/// How the time was measured, which roof binds, and the traffic to expect.
+/// How the time was measured, which limit binds, and the traffic to expect.
 void write_remarks(const Result& result, Pen& pen);
 /// One table for the results of a sweep, and each finding once.
 void write_sweep(std::span<const Result> results, Pen& pen);

@@ -101,7 +101,7 @@ std::string describe_limit(const Limit& limit) {
   const char* origin = kOrigins.at(static_cast<size_t>(limit.origin));
   std::string text = limit.what.empty() ? origin : limit.what;
   if (limit.origin == Origin::Measured && text.find("measured") == std::string::npos) {
-    text += fmt::format(" ({})", origin);
+    text += fmt::format("; {}", origin);
   }
   return limit.confirmed ? text : text + " (unconfirmed)";
 }

@@ -25,6 +25,22 @@ std::string describe_estimate(const Estimate& estimate, std::optional<uint64_t> 
   return text + ")";
 }
 
+/// Without this, a claim that passes with a longer bar than the limit's looks like our mistake.
+void remark_on_margins(const Result& result, std::vector<std::string>& remarks) {
+  const bool has_error =
+      std::ranges::count(result.findings, Severity::Error, &Finding::severity) > 0;
+  if (result.verdict != Verdict::Plausible || has_error) return;
+  const auto remark = [&](std::optional<double> rate, const std::optional<Limit>& limit,
+                          const char* rule) {
+    if (!rate || !limit || *rate <= limit->value) return;
+    remarks.push_back(
+        fmt::format("the claim is {:.2g}% above the limit, which is within the margin of {}",
+                    (*rate / limit->value - 1) * 100, rule));
+  };
+  remark(result.claim.bytes_per_second, result.bandwidth_limit, "impossible-bandwidth");
+  remark(result.claim.flops_per_second, result.flop_limit, "impossible-flops");
+}
+
 void remark_on_timing(const Result& result, std::vector<std::string>& remarks) {
   if (!result.timing || result.timing->samples.empty()) return;
   const Timing& timing = *result.timing;
@@ -51,7 +67,7 @@ void remark_on_arithmetic(const Result& result, std::vector<std::string>& remark
   std::string text = fmt::format("intensity: {:.4g} {} operations for each distinct byte",
                                  *intensity, spell(*result.precision));
   if (const std::optional<double> ridge = ridge_point(result)) {
-    text += fmt::format("; the {} roof binds (they meet at {:.4g})",
+    text += fmt::format("; {}-bound, as the device's balance is {:.4g}",
                         spell(binding_roof(result).value_or(Roof::Memory)), *ridge);
   }
   remarks.push_back(text);
@@ -78,6 +94,7 @@ void write_remarks(const Result& result, Pen& pen) {
     remarks.push_back(fmt::format("~ marks an estimate, from {:.3g}% of the {}s",
                                   result.sampled_share * 100, vocabulary(result.language).group));
   }
+  remark_on_margins(result, remarks);
   remark_on_timing(result, remarks);
   remark_on_arithmetic(result, remarks);
   remark_on_prediction(result, remarks);

@@ -54,9 +54,9 @@ Markup html_roofline(const Result& result) {
     chart.x_guides = {{intensity, "this kernel"}};
   }
   const std::optional<Roof> roof = binding_roof(result);
-  chart.caption = fmt::format(
-      "{:.4g} executed operations for each distinct byte; {}.", intensity,
-      roof ? fmt::format("the {} roof binds", spell(*roof)) : "the compute roof is not rated");
+  chart.caption =
+      fmt::format("{:.4g} executed operations for each distinct byte; {}.", intensity,
+                  roof ? fmt::format("{}-bound", spell(*roof)) : "the compute roof is not rated");
   return html_panel("Roofline", draw_chart(chart));
 }
 

@@ -18,6 +18,7 @@ constexpr size_t kMostNamedMembers = 32;
 constexpr std::string_view kStarterPreface =
     R"(# `toofast run` times these benchmarks on this machine; `toofast check` needs no device.
 # Keys above the first [[benchmark]] are defaults for all. Paths are relative to this file.
+# Uncomment each buffer and give its count. Without one, an overrun of its end goes unseen.
 )";
 
 constexpr std::string_view kStarterOptions = R"(
@@ -122,11 +123,7 @@ std::string describe_data(const Signature& kernel, const LaunchGuess& launch) {
   if (!data.values.empty()) {
     text += fmt::format("args = {{ {} }}  # guesses: check them\n", fmt::join(data.values, ", "));
   }
-  text += data.locals + data.variables;
-  if (!data.buffers.empty()) {
-    text += "# A buffer without a count is sized from the accesses, so its end is not checked.\n";
-  }
-  return text + data.buffers;
+  return text + data.locals + data.variables + data.buffers;
 }
 
 std::string describe_range(const LaunchGuess& launch) {

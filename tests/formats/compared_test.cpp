@@ -16,9 +16,9 @@ TEST(Compared, IsPinnedAndSurvivesJson) {
   EXPECT_EQ(render(back, Format::Text), R"(k: PLAUSIBLE
 
 compared:
-  out against twice, traced
+  out against twice, in the tracer
     1,000 of 1,000 agree within 1e-06 + 4e-06 * |expected| (derived); largest error 2.4e-07
-    further comparisons: 1 passed, 0 failed
+    on other inputs or after timing: 1 passed
   bins against bins.npy, on the device
     16 of 16 agree exactly
 )");

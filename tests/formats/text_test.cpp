@@ -94,8 +94,8 @@ big: PLAUSIBLE
   limit      20.0 GB/s  ████████████████████████████████  measured, not rated
   actual    ~10.0 GB/s  ████████████████                  ~10.0 MB distinct in 1 ms
 
-  buffer  type  claimed  requested  executed  distinct  working set
-  total            none   ~10.0 MB  ~10.0 MB  ~10.0 MB      ~10 MiB
+  buffer  type  requested  executed  distinct  working set
+  total          ~10.0 MB  ~10.0 MB  ~10.0 MB      ~10 MiB
 
   ~ marks an estimate, from 25% of the work-groups
   warm cache:   1 ms (median of 3)
@@ -111,11 +111,36 @@ cannot tell:
 )");
 }
 
+TEST_F(TextReport, SaysWhyAClaimAboveTheLimitPasses) {
+  Result result{.name = "fma",
+                .verdict = Verdict::Plausible,
+                .claim = {.flops_per_second = 5e12},
+                .flop_limit = Limit{4e12}};
+  EXPECT_EQ("\n" + render(result, Format::Text), R"(
+fma: PLAUSIBLE
+
+  claimed   5.00 TFLOP/s  ████████████████████████████████
+  limit     4.00 TFLOP/s  █████████████████████████▋        as given
+
+  the claim is 25% above the limit, which is within the margin of impossible-flops
+)");
+  result.findings = {{.rule = "impossible-flops", .severity = Severity::Error, .allowed = ""}};
+  EXPECT_THAT(render(result, Format::Text), testing::Not(testing::HasSubstr("margin")));
+}
+
 TEST_F(TextReport, HasColourOnlyOnRequestAndNeverFromAName) {
   const Result result{.name = "a\x1b[2J\nb\xC2\x9B", .verdict = Verdict::Plausible};
   EXPECT_EQ(render(result, Format::Text), "a\uFFFD[2J b\uFFFD: PLAUSIBLE\n");
   EXPECT_THAT(render(result, Format::Text, true),
               testing::EndsWith("\x1b[1;32mPLAUSIBLE\x1b[0m\n"));
+}
+
+TEST_F(TextReport, ReplacesOverridesOfTheWritingDirectionAndNoOtherLetters) {
+  const Result result{.name = "\u05D0\u202Eb\u202C\u2066c\u2069\u202F"};
+  for (const Format format : {Format::Text, Format::Csv, Format::Junit, Format::Html}) {
+    EXPECT_THAT(render(result, format),
+                testing::HasSubstr("\u05D0\uFFFDb\uFFFD\uFFFDc\uFFFD\u202F"));
+  }
 }
 
 TEST_F(TextReport, AlignsCaretsAfterTabsAccentsAndAByteOrderMark) {
