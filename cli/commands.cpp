@@ -18,6 +18,7 @@
 #include "cli/sweep.hpp"
 #include "cli/terminal.hpp"
 #include "cli/watch/watch.hpp"
+#include "formats/manifest/manifest.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
@@ -91,7 +92,8 @@ Exit examine_and_report(const Request& request, Mode mode,
 
 Exit run_command(const Request& request) {
   if (names_manifests(request.paths)) return suite_command(request, Mode::Run);
-  if (!has_file(request.benchmark)) throw InputError("'run' needs a kernel's FILE");
+  if (!has_file(request.benchmark))
+    throw InputError("'run' needs a kernel's FILE, a manifest or a folder of them");
   check_kernel_request(request);
   return examine_and_report(request, Mode::Run, check_claim_for_run);
 }
@@ -164,6 +166,10 @@ Exit explain_command(const ExplainSettings& explain) {
 
 Exit init_command(const Request& request) {
   if (!has_file(request.benchmark)) throw InputError("'init' needs a kernel's FILE");
+  if (is_manifest_name(request.paths.back())) {
+    throw InputError("'init' needs a kernel's FILE; to write {}, put -o before it",
+                     request.paths.back().string());
+  }
   check_one_file(request);
   write_starter(request);
   return Exit::Plausible;

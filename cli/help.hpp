@@ -4,11 +4,13 @@
 namespace toofast {
 
 constexpr const char* kOverview = R"(Examples:
+  Find races and bad accesses in a CUDA or OpenCL kernel, with no GPU:
+    toofast check sum.cu --grid 4096 --block 256 --arg n=1Mi
   Time a kernel on this machine, and audit the bytes that you count for it:
     toofast run copy.cl --global 16Mi --bytes 128MiB
   Audit someone else's figure, with no device or driver:
-    toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
-  Hold a bare figure against a device:
+    toofast check copy.cl --global 16Mi --bytes 128MiB --time 400us --device 'RTX 3060'
+  Ask whether a device can reach a figure at all:
     toofast check --bandwidth 2141.5GB/s --device W5500
   Audit a benchmark that you did not write, by its output or as it runs:
     clpeak | toofast check -
@@ -26,11 +28,12 @@ Exit status:
 
 constexpr const char* kValuesHelp = R"(Values:
   Quantities take k to P and Ki to Pi: 16Mi, 32MiB, 224GB/s, 15.67us, 5.2TFLOP/s.
-  NAME is a parameter's name, or its position from 0.
+  NAME is a parameter's name, or its position from 0. In CUDA it may also be a struct's
+  member, as in --arg m.width=16, or a __constant__ or __device__ variable.
   FILL is random (the default), zero, iota, permutation, a constant, a range LO..HI,
   or unwritten, which makes it a fault to read what no kernel has stored.
   --buffer NAME=FILE.npy takes the length and the contents from a NumPy file.
-  A global or constant buffer without a COUNT is sized from the kernel's accesses.
+  A buffer without a COUNT is sized from the kernel's accesses, so its end is not checked.
   Sizes, counts, arguments and claims may be expressions: 2^20, 12*n, 'ceil(n/256)'.
   A sweep's values may be ranges: 1..32, 0..64:8 in steps, 1Ki..64Mi:x2 doubling.
 )";
@@ -50,7 +53,7 @@ Examples:
 
 constexpr const char* kCheckExamples = R"(
 Examples:
-  toofast check copy.cl --global 16Mi --bytes 128MiB --time 90us --device 'RTX 3060'
+  toofast check copy.cl --global 16Mi --bytes 128MiB --time 400us --device 'RTX 3060'
   toofast check gather.cl --buffer index=1Mi:permutation --global 1Mi --format json
   toofast check sum.cu --kernel 'sum<float>' --grid 4096 --block 256 --shared 1KiB --arg n=1Mi
   toofast check kernels/ --shard 1/4 -o shard-1.json -o findings.sarif
@@ -88,6 +91,7 @@ constexpr const char* kExplainExamples = R"(Examples:
 
 constexpr const char* kInitExamples = R"(Examples:
   toofast init blas.cl -o blas.toml
-  toofast init gemm.cl --kernel gemm_tiled -D TILE=16)";
+  toofast init gemm.cl --kernel gemm_tiled -D TILE=16
+  toofast init reduce.cu --kernel 'reduce<256, float>')";
 
 }  // namespace toofast

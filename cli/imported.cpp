@@ -180,8 +180,8 @@ std::vector<Result> judge_rows(const ImportedFile& file, const std::string& name
 void check_output_flags(const Request& request) {
   for (const std::string& flag : request.flags) {
     if (std::ranges::count(kFlagsBesideOutput, flag) > 0) continue;
-    throw InputError("{} does not apply to a benchmark's output; with a kernel, it needs --global",
-                     flag);
+    throw InputError(
+        "{} does not apply to a benchmark's output; a kernel's file ends in .cl or .cu", flag);
   }
   check_report_spares(request.output, request.paths[0], "the benchmark's output");
 }

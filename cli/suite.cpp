@@ -174,6 +174,24 @@ void leave_out_unrunnable_cuda(std::vector<Member>& members, const Request& requ
   std::erase_if(members, is_optional);
 }
 
+/// Limits that stand beside a reported speed may well be those of the device that it came from.
+void warn_of_foreign_limits(std::span<const Member> members, const DeviceSettings& flags) {
+  const auto has_foreign_limits = [&](const Member& member) {
+    if (member.error) return false;
+    const DeviceSettings& device = member.points[0].device;
+    const ClaimSettings& claim = member.points[0].claim;
+    return (claim.time || claim.bandwidth || claim.flop_rate) &&
+           ((device.peak && !flags.peak) || (device.cache && !flags.cache) ||
+            (device.peak_flops && !flags.peak_flops));
+  };
+  const auto first = std::ranges::find_if(members, has_foreign_limits);
+  if (first == members.end()) return;
+  complain("warning",
+           fmt::format("{} reports a speed and names no device, so 'run' takes its limits for this "
+                       "machine's\n  if they are another device's, use 'toofast check'",
+                       first->manifest.string()));
+}
+
 /// The manifest's line, as the error names it.
 Location place_of(const Member& member, std::string_view error) {
   Location where{member.manifest.string()};
@@ -217,7 +235,10 @@ std::vector<Result> examine_suite(const Request& request, Mode mode, unsigned th
   std::vector<Member> members = read_members(request, mode);
   make_names_distinct(members);
   members = select_members(std::move(members), request.selection);
-  if (mode == Mode::Run) leave_out_unrunnable_cuda(members, request);
+  if (mode == Mode::Run) {
+    leave_out_unrunnable_cuda(members, request);
+    warn_of_foreign_limits(members, request.benchmark.device);
+  }
   std::vector<Result> results;
   std::set<std::string> names;
   for (const Member& member : members) {

@@ -37,5 +37,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only `run` needs a driver, and only toofast-gate needs git.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, git")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Traces an OpenCL kernel, counts the bytes that it really moves, and holds a\nclaimed bandwidth against them and against the device's limits.")
+    "Traces a CUDA or OpenCL kernel, finds its races and bad accesses, and holds a\nclaimed bandwidth against the bytes that it moves and the device's limits.")
 include(CPack)

@@ -18,7 +18,7 @@ void append_word(Words& words, const std::string& word) {
   size_t cut = word.size();
   if (series == "rtx" || series == "gtx" || series == "rx") {
     cut = series.size();
-  } else if (series.empty()) {
+  } else if (series.empty() && !word.starts_with("0x")) {
     cut = std::ranges::find_if_not(word, is_digit) - word.begin();
   }
   words.push_back(word.substr(0, cut));

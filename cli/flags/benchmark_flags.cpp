@@ -16,7 +16,8 @@ void add_kernel_flags(CLI::App& command, Benchmark& benchmark) {
                  [source](const std::string& text) { source().defines.push_back(text); });
   flags.repeated("-I", "DIR", "Look for includes here too",
                  [source](const std::string& text) { source().include_dirs.emplace_back(text); });
-  flags.repeated("--build-options", "TEXT", "As for clBuildProgram",
+  flags.repeated("--build-options", "TEXT",
+                 "Options of clBuildProgram or nvcc, such as -arch=sm_90",
                  [source](const std::string& text) {
                    std::string& options = source().build_options;
                    options += (options.empty() ? "" : " ") + text;
@@ -26,14 +27,15 @@ void add_kernel_flags(CLI::App& command, Benchmark& benchmark) {
 void add_launch_flags(CLI::App& command, Benchmark& benchmark) {
   LaunchSettings& launch = benchmark.launch;
   FlagGroup flags(command, "Launch");
-  flags.single("--global", "X[,Y[,Z]]", "Work-items in all", launch.global);
+  flags.single("--global", "X[,Y[,Z]]", "Work-items (threads) in all", launch.global);
   flags.single("--local", "X[,Y[,Z]]", "Work-items in a group (default: up to 256)", launch.local);
   flags.single("--grid", "X[,Y[,Z]]", "Blocks (work-groups) in all, in place of --global",
                launch.grid);
   flags.single("--block", "X[,Y[,Z]]", "Threads in a block: the same as --local", launch.local);
   flags.single("--shared", "N", "Bytes of CUDA's dynamic shared memory", launch.shared);
-  flags.named("--arg", "NAME=VALUE", "A scalar, or members with commas", launch.arguments);
-  flags.named("--buffer", "NAME=COUNT[:FILL]", "A pointer argument, in elements",
+  flags.named("--arg", "NAME=VALUE", "A scalar; for a vector or a struct, a list with commas",
+              launch.arguments);
+  flags.named("--buffer", "NAME=COUNT[:FILL]", "A pointer argument and its length in elements",
               benchmark.buffers);
   flags.repeated("--zero-copy", "NAME", "Put a buffer in memory that the host maps",
                  [&benchmark](const std::string& text) {
@@ -57,7 +59,8 @@ void add_validation_flags(CLI::App& command, ValidationSettings& validation, boo
                    validation.expected.push_back(
                        {name, {named ? text.substr(equals + 1) : text, "--expect " + name}});
                  });
-  flags.named("--save", "NAME=FILE.npy", "Write what a buffer holds then", validation.saved);
+  flags.named("--save", "NAME=FILE.npy", "Write what a buffer holds after the launch",
+              validation.saved);
   flags.single("--atol", "X", "Absolute tolerance (default: derived)", validation.atol);
   flags.single("--rtol", "X", "Relative tolerance (default: derived)", validation.rtol);
   FlagGroup(command, runs ? "" : "Output")
@@ -69,7 +72,8 @@ void add_claim_flags(CLI::App& command, ClaimSettings& claim, bool runs) {
   FlagGroup flags(command, "Claim");
   flags.single("--bytes", "N", "What the benchmark counts for one launch", claim.bytes);
   flags.single("--flops", "N", "The operations that it counts; a multiply-add is two", claim.flops);
-  flags.single("--precision", "fp32|fp64|fp16|tensor", "Of those operations", claim.precision);
+  flags.single("--precision", "fp32|fp64|fp16|tensor",
+               "Their precision (default: what the trace shows)", claim.precision);
   flags.single("--measures", "memory|cache", "What the figure is meant to be (default: memory)",
                claim.measures);
   FlagGroup reported(command, runs ? "" : "Claim");  // without a heading, flags are hidden

@@ -3,12 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "model/errors.hpp"
 #include "model/nearest.hpp"
 
 namespace toofast {
 namespace {
+
+/// How the options begin that people are used to giving nvcc or an OpenCL compiler.
+constexpr auto kCompilerOptions = std::to_array<std::string_view>(
+    {"-O", "-G", "-U", "-X", "-cl-", "-arch", "-gencode", "-std", "-use_fast_math", "-lineinfo",
+     "-maxrregcount", "-fmad", "-include", "-isystem"});
+
+bool is_compiler_option(std::string_view flag) {
+  if (flag.starts_with("--")) flag.remove_prefix(1);
+  return std::ranges::any_of(kCompilerOptions, [flag](auto it) { return flag.starts_with(it); });
+}
 
 std::vector<std::string> flags_of(const CLI::App& command) {
   std::vector<std::string> flags;
@@ -39,6 +50,8 @@ std::vector<std::string> commands_with(const CLI::App& app, const std::string& f
     throw InputError("{} goes after the command, which is {}", flag, fmt::join(owners, " or "));
   if (!owners.empty())
     throw InputError("'{}' has no flag {}; it is for {}", name, flag, fmt::join(owners, " and "));
+  if (has_flag(command, "--build-options") && is_compiler_option(flag))
+    throw InputError("'{}' has no flag {}; a compiler's options go in --build-options", name, flag);
   if (const auto meant = likely_meant(flag, flags_of(command)))
     throw InputError("'{}' has no flag {}; did you mean {}?", name, flag, *meant);
   throw InputError("'{}' has no flag {}; see 'toofast {}--help'", name, flag,

@@ -22,8 +22,9 @@ void add_paths(CLI::App& command, const char* name, const char* help,
 
 void add_output_flags(CLI::App& command, OutputSettings& output, const char* formats) {
   FlagGroup flags(command, "Report");
-  flags.single("--format", formats, "Of each -o, or else of the standard output", output.format);
-  flags.repeated("-o,--output", "FILE", "Write it here too, in its extension's format",
+  flags.single("--format", formats, "The format of each -o, or else of the standard output",
+               output.format);
+  flags.repeated("-o,--output", "FILE", "Also write it to a file, in its extension's format",
                  [&output](const std::string& text) { output.files.emplace_back(text); });
 }
 
@@ -31,7 +32,7 @@ constexpr const char* kReportFormats = "text|json|csv|sarif|junit|markdown|html"
 
 void add_selection_flags(CLI::App& command, Selection& selection) {
   FlagGroup flags(command, "Manifests");
-  flags.repeated("--filter", "GLOB", "Only the benchmarks of such a name",
+  flags.repeated("--filter", "GLOB", "Only the benchmarks whose names match",
                  [&selection](const std::string& text) { selection.filters.push_back(text); });
   flags.single("--shard", "I/N", "Only the I-th of N shares, from 1", selection.shard);
 }
@@ -134,16 +135,16 @@ void add_commands(CLI::App& app, Request& request) {
       request.command = command;
     });
   };
-  add_run_or_check_flags(add(Command::Run, "run", "Trace a kernel, then time it on a local device"),
+  add_run_or_check_flags(add(Command::Run, "run", "Check a kernel, then time it on a local device"),
                          request, /*runs=*/true);
   add_run_or_check_flags(
-      add(Command::Check, "check", "Trace a kernel and judge a reported figure, without a device"),
+      add(Command::Check, "check", "Check a kernel or a reported figure, without a device"),
       request, /*runs=*/false);
   add_watch_flags(
       add(Command::Watch, "watch", "Judge the kernels and the timing of an OpenCL program"),
       request);
-  add_compare_flags(add(Command::Compare, "compare", "Hold a report against an earlier one"),
-                    request);
+  add_compare_flags(
+      add(Command::Compare, "compare", "Fail if a report is worse than an earlier one"), request);
   add_explain_flags(add(Command::Explain, "explain", "Print a rule's page, or list the rules"),
                     request.explain);
   add_init_flags(add(Command::Init, "init", "Write a manifest from the kernels' signatures"),

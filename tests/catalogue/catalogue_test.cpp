@@ -83,6 +83,11 @@ TEST(Catalogue, ATypoNamesTheNearestDevice) {
   EXPECT_THROW(catalogue_limits(""), InputError);
 }
 
+TEST(Catalogue, ALocalDevicesIndexNamesNoEntry) {
+  EXPECT_FALSE(is_in_catalogue("0"));
+  EXPECT_TRUE(is_in_catalogue("0x56a0"));
+}
+
 TEST(Catalogue, ADriversNameMustMatchInFull) {
   EXPECT_FALSE(limits_by_driver_name("NVIDIA GeForce RTX 4090 Laptop GPU", 0));
   EXPECT_FALSE(limits_by_driver_name("NVIDIA GeForce RTX 2080", 0));

@@ -55,6 +55,10 @@ TEST_F(Commands, TheExitStatusIsTheVerdict) {
 TEST_F(Commands, UsageErrorsNameTheRemedy) {
   expect_error("chekc", "there is no command 'chekc'; did you mean 'check'? See 'toofast --help'");
   expect_error("check --globl 64 copy.cl", "'check' has no flag --globl; did you mean --global?");
+  expect_error("check copy.cu -arch=sm_80",
+               "'check' has no flag -arch; a compiler's options go in --build-options");
+  expect_error("init copy.toml",
+               "'init' needs a kernel's FILE; to write copy.toml, put -o before it");
   expect_error("check --zzzzqq", "'check' has no flag --zzzzqq; see 'toofast check --help'");
   expect_error("watch --global 4 -- true",
                "'watch' has no flag --global; it is for 'run' and 'check'");
@@ -75,7 +79,7 @@ TEST_F(Commands, UsageErrorsNameTheRemedy) {
                "  for operations: --flop-rate, or --flops with --time");
   expect_error("check copy.cl --allow dead-lod",
                "--allow: there is no rule 'dead-lod'; did you mean 'dead-load'?");
-  expect_error("run", "'run' needs a kernel's FILE");
+  expect_error("run", "'run' needs a kernel's FILE, a manifest or a folder of them");
   expect_error(
       "run copy.cl --global 64 --bandwidth 9GB/s",
       "'run' measures the bandwidth itself, and needs --bytes: what you count for one launch\n"

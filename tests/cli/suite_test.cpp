@@ -47,6 +47,17 @@ TEST_F(SuiteCommand, RunsAFolderWithoutTheCudaThatTheDeviceCannotRun) {
   EXPECT_EQ(toofast("run all" + flags).status, 2);
 }
 
+TEST_F(SuiteCommand, RunWarnsOfLimitsThatMayBeAnotherDevices) {
+  write("k.cl", "kernel void fill(global int* out) { out[get_global_id(0)] = 1; }\n");
+  const std::string limited = "source = 'k.cl'\nglobal = 64\npeak = '1TB/s'\n";
+  write("own.toml", limited);
+  write("reported.toml", limited + "time = '1ms'\n");
+  EXPECT_EQ(toofast("run own.toml --device cpu").err, "");
+  EXPECT_EQ(toofast("run reported.toml --device cpu").err,
+            "toofast: warning: reported.toml reports a speed and names no device, so 'run' takes "
+            "its limits for this machine's\n  if they are another device's, use 'toofast check'\n");
+}
+
 TEST_F(SuiteCommand, FiltersAndShardsUnderStableNames) {
   using testing::ElementsAre;
   EXPECT_THAT(names_in(toofast("check all --shard 1/2 --format json")),
