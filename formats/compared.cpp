@@ -40,13 +40,16 @@ void write_pairing(const OutputResult& first, std::span<const OutputResult> late
   pen.spaces(4).write(describe_agreement(first)).end_line();
   size_t repeats = 0;
   size_t failures = 0;
+  bool all_varied = true;
   for (const OutputResult& output : later) {
     if (!same_pairing(subject, output.subject)) continue;
     repeats++;
+    all_varied &= !output.subject.inputs.empty();
     failures += output.differing > 0;
   }
   if (repeats == 0) return;
-  pen.write(fmt::format("    on other inputs or after timing: {} passed", repeats - failures));
+  pen.write(fmt::format("    repeated{}: {} passed", all_varied ? " on other inputs" : "",
+                        repeats - failures));
   if (failures > 0) pen.write(fmt::format(", {} failed", failures));
   pen.end_line();
 }
