@@ -1,17 +1,13 @@
 #include "analyzer/rules/tolerance.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cfloat>
 
-#include "analyzer/rules/lanes.hpp"
+#include "analyzer/rules/samples.hpp"
 
 namespace toofast {
 namespace {
 
-constexpr uint64_t kSampleSize = 4096;
-/// Fewer outputs than this say little about the size of the sums behind them.
-constexpr size_t kFewOutputs = 32;
 /// In roundings. OpenCL lets `pow` be 16 ulp off, which is 32 roundings, on each side.
 constexpr double kLibraryRoundings = 64;
 /// That would be 3% in `half`, whose functions are held to a few ulp.
@@ -22,14 +18,14 @@ constexpr double kGrowth = 2;
 constexpr double kMixedGrowth = 8;
 /// A small result inherits the last few roundings of the operands that cancelled in it.
 constexpr double kOperandRoundings = 16;
-/// Results of one sign whose quartiles lie this far apart are small by nature, as from `exp`.
-constexpr double kWideRange = 1024;
 /// Assumed behind an array that comes without a trace: a large matrix product.
 constexpr double kUntracedOperations = 4096;
 /// Below this many terms a sum's rounding has no bias worth measuring.
 constexpr double kLongSum = 1024;
 /// From this many operations for each input, the terms of a sum may be products.
 constexpr double kProductOperations = 1.75;
+/// From this many they may be higher powers, more of which are so small that a long sum drops them.
+constexpr double kPowerOperations = 3.5;
 /// One sum of random signs in a hundred ends this far below its typical size.
 constexpr double kUnluckySum = 64;
 /// One result in sixteen ends in so many zero bits by chance.
@@ -57,56 +53,6 @@ double underflow_of(Scalar scalar) {
   return scalar == Scalar::F16 ? 0x1p-24 : scalar == Scalar::F64 ? DBL_MIN : FLT_MIN;
 }
 
-/// Finite values other than zero, from all over the lane.
-std::vector<double> sample_of(const Lane& lane, auto is_wanted) {
-  std::vector<double> values;
-  const auto take_every = [&](uint64_t step) {
-    values.clear();
-    for (uint64_t i = 0; i < lane.count && values.size() < 2 * kSampleSize; i += step) {
-      if (!is_wanted(i)) continue;
-      const auto value = static_cast<double>(lane[i]);
-      if (std::isfinite(value) && value != 0) values.push_back(value);
-    }
-  };
-  const uint64_t step = lane.count / kSampleSize | 1;
-  take_every(step);
-  if (values.size() < kFewOutputs && step > 1) take_every(1);
-  return values;
-}
-
-double quantile(std::vector<double> values, double share, auto measure) {
-  if (values.empty()) return 0;
-  std::ranges::transform(values, values.begin(), measure);
-  const auto nth = values.begin() + static_cast<ptrdiff_t>(share * (values.size() - 1));
-  std::ranges::nth_element(values, nth);
-  return *nth;
-}
-
-double size_of_value(double value) { return std::abs(value); }
-
-/// The value of the lowest bit that is set.
-double last_bit(double value) {
-  int exponent = 0;
-  const auto digits =
-      static_cast<uint64_t>(std::ldexp(std::abs(std::frexp(value, &exponent)), DBL_MANT_DIG));
-  return std::ldexp(1.0, exponent - DBL_MANT_DIG + std::countr_zero(digits));
-}
-
-bool has_one_sign(const std::vector<double>& values) {
-  const auto positive = std::ranges::count_if(values, [](double value) { return value > 0; });
-  return positive == 0 || positive == std::ssize(values);
-}
-
-/// The size of the values that may have cancelled in a small output, judged by the other outputs.
-double spread_of(const std::vector<double>& outputs) {
-  if (has_one_sign(outputs) && quantile(outputs, 0.25, size_of_value) * kWideRange <
-                                   quantile(outputs, 0.75, size_of_value)) {
-    return 0;
-  }
-  const double median = quantile(outputs, 0.5, std::identity());
-  return quantile(outputs, 0.75, [&](double value) { return std::abs(value - median); });
-}
-
 void for_each_value(const Lane& lane, uint64_t count, auto visit) {
   std::vector<double> block;
   for (uint64_t first = 0; first < count; first += kSampleSize) {
@@ -116,13 +62,14 @@ void for_each_value(const Lane& lane, uint64_t count, auto visit) {
   }
 }
 
-/// The relative error of a serial sum, in `T`, of the lane's first magnitudes or their squares.
+/// The relative error of a serial sum, in `T`, of a power of the lane's first magnitudes.
 template <typename T>
-double serial_drift(const Lane& lane, uint64_t terms, bool squared) {
+double serial_drift(const Lane& lane, uint64_t terms, int squarings) {
   T rounded = 0;
   long double exact = 0;
   for_each_value(lane, terms, [&](double value) {
-    const auto term = static_cast<T>(squared ? value * value : std::abs(value));
+    for (int i = 0; i < squarings; i++) value *= value;
+    const auto term = static_cast<T>(std::abs(value));
     rounded += term;
     exact += term;
   });
@@ -176,8 +123,11 @@ InputFacts study_inputs(const ComparisonRequest& request, Scalar output, double 
       if (!facts.multiplied) facts.sums.push_back(std::abs(sum_of(lane)));
       const auto terms = std::min(lane.count, static_cast<uint64_t>(for_each_output) + 1);
       const auto drift = output == Scalar::F64 ? serial_drift<double> : serial_drift<float>;
-      facts.drift = std::max(facts.drift, drift(lane, terms, false));
-      if (facts.multiplied) facts.drift = std::max(facts.drift, drift(lane, terms, true));
+      facts.drift = std::max(facts.drift, drift(lane, terms, 0));
+      if (facts.multiplied) facts.drift = std::max(facts.drift, drift(lane, terms, 1));
+      if (operations >= kPowerOperations * longest) {
+        facts.drift = std::max(facts.drift, drift(lane, terms, 2));
+      }
     }
   }
   return facts;
@@ -282,7 +232,7 @@ Tolerance derive_tolerance(const ComparisonRequest& request, size_t field) {
   const bool is_varied = !request.subject.inputs.empty();
   const double widening =
       is_varied ? std::clamp(inputs.size * inputs.size, kLeastWidening, kMostWidening) : 1;
-  const double least = is_varied && inputs.size < kSmallInput
+  const double least = is_varied && inputs.size > 0 && inputs.size < kSmallInput
                            ? kRoundingsOfOne * rounding_of(coarser)
                            : underflow_of(coarser);
   const auto few = [&](double roundings) {
