@@ -245,6 +245,17 @@ TEST(Traffic, ExecutesOnlyTheLanesThatReachTheOutput) {
   EXPECT_NEAR(executed("v * v.yzwx + 1"), 256 * 16 * 8, 256 * 8);
 }
 
+TEST(Traffic, StoresAStructOnceThatALoopStoresAgainAndAgain) {
+  const Trace trace = trace_source(R"(typedef struct { float x, y, z; } Point;
+  kernel void k(global Point* out, int n) {
+    Point zero = {0};
+    for (int r = 0; r < n; r++) out[get_global_id(0)] = zero;
+  })",
+                                   {.values = {{"n", 8}}});
+  EXPECT_EQ(trace.traffic.requested, 256 * 12 * 8);
+  EXPECT_EQ(trace.traffic.executed, 256 * 12);
+}
+
 TEST(Traffic, DivisionByZeroDoesNotTrap) {
   const Trace trace = trace_source(R"(kernel void k(global const int* zero, global int* out) {
     int d = zero[0];

@@ -11,18 +11,24 @@ void expand_small_copies(llvm::Function& function) {
   constexpr uint64_t kWord = 4;
   constexpr uint64_t kLargest = 64;  // OpenCL's float16
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&instruction);
-    if (copy == nullptr || copy->isVolatile()) continue;
-    // SROA does better with a copy from or to a private variable.
-    const auto accesses = shared_accesses(*copy);
-    const uint64_t bytes = accesses.size() == 2 ? accesses.front().bytes : 0;
+    auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
+    if (call == nullptr || call->isVolatile()) continue;
+    auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(call);
+    // SROA does better with a copy into a private variable: it drops the unused members.
+    const auto accesses = shared_accesses(*call);
+    if (accesses.empty() || accesses.back().direction != Direction::Store) continue;
+    const uint64_t bytes = accesses.back().bytes;
     if (bytes == 0 || bytes > kLargest || bytes % kWord != 0) continue;
-    llvm::IRBuilder<> builder(copy);
+    llvm::IRBuilder<> builder(call);
     llvm::Type* words = llvm::FixedVectorType::get(builder.getInt32Ty(), bytes / kWord);
     llvm::Value* value =
-        builder.CreateAlignedLoad(words, copy->getRawSource(), copy->getSourceAlign().valueOrOne());
-    builder.CreateAlignedStore(value, copy->getRawDest(), copy->getDestAlign().valueOrOne());
-    copy->eraseFromParent();
+        copy ? builder.CreateAlignedLoad(words, copy->getRawSource(),
+                                         copy->getSourceAlign().valueOrOne())
+             : builder.CreateBitCast(
+                   builder.CreateVectorSplat(bytes, llvm::cast<llvm::MemSetInst>(call)->getValue()),
+                   words);
+    builder.CreateAlignedStore(value, call->getRawDest(), call->getDestAlign().valueOrOne());
+    call->eraseFromParent();
   }
 }
 
