@@ -24,6 +24,9 @@ constexpr std::array<TellingFactor, 7> kFlopFactors{{
     {kWrapAround, "2^32: the halves of a 64-bit count swapped"},
 }};
 
+// The most operations that anyone counts for one comparison.
+constexpr uint64_t kCompareAndSelect = 2;
+
 uint64_t removed_from(const Operations& operations) {
   return excess_over(operations.requested, operations.executed);
 }
@@ -31,8 +34,8 @@ uint64_t removed_from(const Operations& operations) {
 /// The claim without the comparisons that it may well count, as for a ReLU or a shortest path.
 uint64_t claimed_arithmetic(const Claim& claim, const Trace& trace) {
   const uint64_t claimed = claim.flops.value_or(0);
-  return claimed -
-         std::min(trace.debatable_operations, excess_over(claimed, trace.operations.requested));
+  return claimed - std::min(kCompareAndSelect * trace.debatable_operations,
+                            excess_over(claimed, trace.operations.requested));
 }
 
 /// Such a kernel's author may well count integer operations, which the tracer does not. One that
@@ -91,9 +94,10 @@ void miscounted_flops(const Evidence& evidence, Outcome& outcome) {
   finding.notes.emplace_back("floating-point operations are counted, a multiply-add as two");
   if (compared > 0) {
     finding.notes.push_back(fmt::format("its {} comparisons and sign changes do not close the gap",
-                                        format_count(compared)));
+                                        format_count(trace->debatable_operations)));
   }
-  finding.help = fmt::format("count what one launch computes: --flops {}", executed + compared);
+  finding.help = fmt::format("count what one launch computes: --flops {}",
+                             executed + trace->debatable_operations);
 }
 
 void removed_arithmetic(const Evidence& evidence, Outcome& outcome) {

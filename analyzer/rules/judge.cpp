@@ -174,9 +174,11 @@ std::vector<Skipped> missing_evidence(const Evidence& evidence) {
     if (buffer.sized_from_accesses && buffer.count > 0) unsized.push_back(buffer.name);
   }
   if (!unsized.empty()) {
+    const bool several = unsized.size() > 1;
     skipped.push_back(
-        {"out-of-bounds", "the end of " + join_names(unsized) +
-                              " was not checked; --buffer NAME=COUNT gives a length"});
+        {"out-of-bounds",
+         fmt::format("the {} of {} {} not checked; --buffer NAME=COUNT gives a length",
+                     several ? "ends" : "end", join_names(unsized), several ? "were" : "was")});
   }
   return skipped;
 }

@@ -21,13 +21,31 @@ uint64_t share_out(uint64_t budget, const std::vector<Surplus>& candidates,
   return excess_over(budget, asked);
 }
 
+/// A device loads a vector whole where three of its four lanes are used, as for the RGB of a pixel.
+bool is_loaded_whole(const Site& site, const Type& element) {
+  const bool is_vector =
+      !element.is_struct && (element.fields.size() > 1 || site.width > element.size);
+  const Traffic& traffic = site.traffic;
+  return cause_of_removal(site) == Cause::DeadLoad && is_vector &&
+         4 * traffic.executed >= 3 * traffic.requested &&
+         3 * traffic.working_set >= 4 * traffic.distinct;
+}
+
+/// Accesses past its end are executed but touch no bytes, which would look like reuse.
+bool is_overrun(const Trace& trace, const BufferTrace& buffer) {
+  return std::ranges::any_of(trace.faults, [&](const Fault& fault) {
+    return fault.kind == Fault::Kind::OutOfBounds && fault.array == buffer.name;
+  });
+}
+
 // An erased access may have been recreated elsewhere, so only a fall in the buffer's bytes counts.
 // It goes first to the sites that the optimizer was seen to touch.
-void add_removed(const std::vector<const Site*>& sites, const Traffic& stream,
+void add_removed(const std::vector<const Site*>& sites, const Traffic& stream, const Type& element,
                  std::vector<Surplus>& found) {
   std::vector<Surplus> seen;
   std::vector<Surplus> unseen;
   for (const Site* site : sites) {
+    if (is_loaded_whole(*site, element)) continue;
     (site->removal == Removal::None ? unseen : seen)
         .push_back({cause_of_removal(*site), site,
                     excess_over(site->traffic.requested, site->traffic.executed)});
@@ -78,8 +96,8 @@ std::vector<Surplus> find_surpluses(const Trace& trace) {
       if (sites.empty()) continue;
       const BufferTrace& counts = trace.buffers[buffer];
       const Traffic& stream = direction == Direction::Load ? counts.loads : counts.stores;
-      add_removed(sites, stream, found);
-      add_repeated(sites, stream, trace.work_items, found);
+      add_removed(sites, stream, counts.element, found);
+      if (!is_overrun(trace, counts)) add_repeated(sites, stream, trace.work_items, found);
     }
   }
   std::ranges::stable_sort(found, {}, &Surplus::site);

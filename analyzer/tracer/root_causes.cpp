@@ -35,8 +35,10 @@ std::vector<Fault> root_causes(const std::vector<Fault>& faults) {
     if (std::ranges::any_of(faults, [&](const Fault& cause) { return follows_from(fault, cause); }))
       continue;
     const auto twin = std::ranges::find_if(causes, [&](const Fault& cause) {
-      return cause.kind == fault.kind && cause.array == fault.array &&
-             lines_of(cause) == lines_of(fault);
+      if (cause.kind != fault.kind || cause.array != fault.array) return false;
+      // A launch that gives no dynamic shared memory at all is one mistake, on however many lines.
+      const bool has_no_memory = cause.detail == Fault::Detail::DynamicShared && cause.count == 0;
+      return has_no_memory || lines_of(cause) == lines_of(fault);
     });
     if (twin == causes.end()) {
       causes.push_back(fault);

@@ -96,7 +96,8 @@ TEST(MiscountedFlops, LetsAClaimCountComparisonsOrNot) {
   };
   EXPECT_THAT(findings(1000), IsEmpty());
   EXPECT_THAT(findings(2000), IsEmpty());
-  EXPECT_THAT(findings(3000), ElementsAre("error miscounted-flops"));
+  EXPECT_THAT(findings(3000), IsEmpty());
+  EXPECT_THAT(findings(4000), ElementsAre("error miscounted-flops"));
 }
 
 TEST(RemovedArithmetic, IsAnErrorOnlyIfTheClaimCountsIt) {

@@ -97,6 +97,27 @@ TEST(DeadLoad, IsAnErrorOnlyWhereItIsCounted) {
   EXPECT_THAT(kernel.claim(10 * kMB).findings(), ElementsAre("note dead-load:5"));
 }
 
+TEST(DeadLoad, SparesTheFourthLaneOfAVector) {
+  const auto findings = [](bool is_struct, uint64_t used) {
+    Invented kernel;
+    Site& site = kernel.load("pixels", 5, 80 * kMB, used, used);
+    site.width = 16;
+    site.traffic.working_set = 80 * kMB;
+    kernel.evidence.trace->buffers[0].element.is_struct = is_struct;
+    return kernel.claim(80 * kMB).findings();
+  };
+  EXPECT_THAT(findings(false, 60 * kMB), IsEmpty());
+  EXPECT_THAT(findings(false, 20 * kMB), ElementsAre("error dead-load:5"));
+  EXPECT_THAT(findings(true, 60 * kMB), ElementsAre("error dead-load:5"));
+}
+
+TEST(CacheReuse, IsNotMadeOfAccessesPastTheEnd) {
+  Invented kernel;
+  kernel.load("in", 5, 80 * kMB, 80 * kMB, 10 * kMB);
+  kernel.evidence.trace->faults.push_back({.array = "in"});
+  EXPECT_THAT(kernel.findings(), testing::Not(testing::Contains(HasSubstr("cache-reuse"))));
+}
+
 TEST(DeadStore, IsAnErrorOnlyWhereItIsCounted) {
   Invented kernel;
   kernel.access(Direction::Store, "out", 4, 80 * kMB, 10 * kMB, 10 * kMB).removal =

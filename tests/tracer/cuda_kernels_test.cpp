@@ -3,6 +3,7 @@
 #include <regex>
 #include <set>
 
+#include "analyzer/tracer/root_causes.hpp"
 #include "tests/tracer/trace_source.hpp"
 
 // A kernel in cuda/ stands under a comment with its launch and its faults. Buffers hold zeros,
@@ -63,6 +64,17 @@ TEST_P(CudaKernels, HaveTheFaultsThatTheirCommentsName) {
 INSTANTIATE_TEST_SUITE_P(Files, CudaKernels,
                          testing::Values("warps", "hand_overs", "memory", "library"),
                          [](const auto& file) { return file.param; });
+
+TEST(CudaFaults, AreOneWhereTheLaunchGivesNoSharedMemory) {
+  const auto causes = [](uint64_t length) {
+    Fault fault{.array = "tile", .count = length, .detail = Fault::Detail::DynamicShared};
+    std::vector faults{fault, fault};
+    faults[1].witness.where.line = 2;
+    return root_causes(faults).size();
+  };
+  EXPECT_EQ(causes(0), 1);
+  EXPECT_EQ(causes(31), 2);
+}
 
 TEST(CudaCounts, AreThoseOfTheSourceAndNotOfTheHeaders) {
   const Source source{.file = TOOFAST_SOURCE_DIR "/tests/tracer/cuda/counts.cu"};
