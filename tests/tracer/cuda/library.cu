@@ -143,3 +143,10 @@ __global__ void asynchronous_copy(const float4* in) {
   __pipeline_wait_prior(0);
   assert(tile[threadIdx.x].w == 0);
 }
+
+// <<<1, 64>>> clean
+__global__ void block_with_tile_memory() {
+  __shared__ cg::block_tile_memory<64> scratch;
+  auto warp = cg::tiled_partition<32>(cg::this_thread_block(scratch));
+  assert(cg::reduce(warp, 1, cg::plus<int>()) == 32);
+}

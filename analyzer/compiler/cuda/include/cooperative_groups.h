@@ -123,6 +123,13 @@ struct thread_block_tile : coalesced_group {
 };
 
 TOOFAST_DEVICE thread_block this_thread_block() { return thread_block(); }
+/// Only tiles of several warps use it, and those give `unknown`.
+template <unsigned Threads = 1024>
+struct block_tile_memory {};
+template <unsigned Threads>
+TOOFAST_DEVICE thread_block this_thread_block(block_tile_memory<Threads>&) {
+  return thread_block();
+}
 TOOFAST_DEVICE grid_group this_grid() { return {}; }
 TOOFAST_DEVICE thread_block_tile<1> this_thread() { return {0, 1}; }
 TOOFAST_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
