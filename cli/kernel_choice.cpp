@@ -55,9 +55,9 @@ std::vector<std::string> kernel_names(const Candidates& kernels) {
   return names;
 }
 
-const Signature& unless_refused(const Signature& kernel) {
-  if (!kernel.refusal.empty()) throw InputError("{}", kernel.refusal);
-  return kernel;
+const Signature& unless_refused(const Signature* kernel) {
+  if (!kernel->refusal.empty()) throw InputError("{}", kernel->refusal);
+  return *kernel;
 }
 
 }  // namespace
@@ -69,15 +69,15 @@ const Signature& choose_kernel(std::span<const Signature> kernels, const Optiona
   std::vector<std::string> names(kernels.size());
   std::ranges::transform(kernels, names.begin(), &Signature::name);
   if (!wanted) {
-    if (kernels.size() == 1) return unless_refused(kernels[0]);
+    if (kernels.size() == 1) return unless_refused(kernels.data());
     if (std::ranges::count(kernels, false, &Signature::is_bare_template) == 1) {
-      return unless_refused(*std::ranges::find(kernels, false, &Signature::is_bare_template));
+      return unless_refused(&*std::ranges::find(kernels, false, &Signature::is_bare_template));
     }
     throw InputError("{} has {} kernels; choose one with {}{}", file, names.size(), how,
                      list_kernels(names));
   }
   const Candidates found = kernels_called(kernels, wanted->text);
-  if (found.size() == 1) return unless_refused(*found[0]);
+  if (found.size() == 1) return unless_refused(found[0]);
   if (found.empty()) {
     throw InputError("{}: {} has no kernel '{}'; did you mean '{}'?", wanted->origin, file,
                      wanted->text, nearest_name(wanted->text, names));

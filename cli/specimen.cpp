@@ -66,7 +66,8 @@ Compile compiler_in_stage(const Attempt& attempt, Stage stage) {
 Specimen specimen_of(Pipeline pipeline, const Compile& compile) {
   Specimen specimen{.plan = std::move(pipeline.plan), .holders = std::move(pipeline.holders)};
   for (Kernel& kernel : specimen.plan.kernels) {
-    kernel.device_side = specimen.programs.emplace_back(compile(kernel.source)).device_side;
+    kernel.device_side =
+        specimen.programs.emplace_back(compile(kernel.source)).device_side_of(kernel.signature);
   }
   return specimen;
 }

@@ -9,10 +9,11 @@ toofast_library(frontend
           frontend/cuda/compile_cuda.cpp frontend/cuda/doubts.cpp frontend/cuda/excerpt.cpp
           frontend/cuda/kernel_names.cpp frontend/cuda/needs.cpp frontend/cuda/nvcc_options.cpp
           frontend/cuda/nvcc_syntax.cpp frontend/cuda/nvrtc_source.cpp frontend/cuda/outline.cpp
-          frontend/cuda/leniency.cpp frontend/cuda/survey.cpp frontend/cuda/transcript.cpp
+          frontend/cuda/repairs.cpp frontend/cuda/survey.cpp frontend/cuda/transcript.cpp
           frontend/globals.cpp frontend/types.cpp
   USES toofast_model toofast_clang)
 toofast_data(frontend/cuda/toofast_nvrtc.h AS include/toofast_nvrtc.h)
+toofast_data(frontend/cuda/toofast_nvrtc_math.h AS include/toofast_nvrtc_math.h)
 toofast_library(compiler
   SOURCES lowering.cpp passes/indirect_calls.cpp passes/accesses.cpp passes/blame.cpp passes/builtins.cpp
           passes/copies.cpp passes/cuda_pointers.cpp passes/inlining.cpp passes/pipeline.cpp passes/swizzles.cpp

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,7 +14,13 @@ namespace toofast {
 struct Program {
   std::vector<Signature> kernels;  ///< in source order
   std::string bitcode;             ///< not optimized, with line tables
-  DeviceSide device_side;          ///< only of CUDA
+  /// What each kernel of CUDA needs, by its symbol. The instances of a template share theirs.
+  std::map<std::string, std::shared_ptr<const DeviceSide>> device_sides;
+
+  DeviceSide device_side_of(const Signature& kernel) const {
+    const auto found = device_sides.find(kernel.symbol);
+    return found == device_sides.end() ? DeviceSide{} : *found->second;
+  }
 };
 
 /// Throws `InputError`, with Clang's own diagnostics if the file does not compile.

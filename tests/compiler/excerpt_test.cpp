@@ -12,7 +12,7 @@ class CudaFile : public CudaFileTest {
  protected:
   /// From the source's first line on, with no blanks at the end of a line or of the text.
   static std::string device_text(const Program& program) {
-    const llvm::StringRef text = program.device_side.files.at(0).text;
+    const llvm::StringRef text = program.device_sides.begin()->second->files.at(0).text;
     std::string trimmed;
     for (const llvm::StringRef line : llvm::split(text.substr(text.find("#line 1 \"k.cu\"")), '\n'))
       trimmed += line.rtrim().str() + '\n';
@@ -136,8 +136,95 @@ TEST_F(CudaFile, OverlooksWhatNvccDoes) {
       register int i = 0;
       #pragma unroll
       if (p) box = i;
+      extern __shared__ int sized[8];
+      struct Sum { int total = 1; };
+      __shared__ Sum sums[4], more[2][2];
+      asm("add.u32 %0, %laneid, %warpid;" : "=r"(sized[sums[0].total + more[0][0].total]));
     })"),
             "no error");
+}
+
+TEST_F(CudaFile, GivesASizedExternArrayMemoryOfItsOwn) {
+  write("tile.h", "extern __shared__ float tile[64];");
+  const Signature kernel =
+      compile_file("#include \"tile.h\"\n__global__ void k() { tile[0] = 1; }").kernels.at(0);
+  EXPECT_FALSE(kernel.has_dynamic_shared);
+  EXPECT_THAT(kernel.shared_extents, ElementsAre(64));
+}
+
+/// An error in host code makes Clang read the excerpt, where each of these must hold too.
+TEST_F(CudaFile, KeepsWhatBearsOnAKernelThatDoesNotNameIt) {
+  EXPECT_EQ(error_of(R"cu(#define PACKED(type) _Pragma("pack(push, 1)") type; _Pragma("pack(pop)")
+    PACKED(struct Unused { char c; int i; }; struct Tight { char c; int i; })
+    _Pragma("pack(push, 2)") void fail() { nothing(); }
+    struct Snug { char c; int i; };
+    #pragma pack(pop)
+    struct Loose { char c; int i; };
+    struct Made { Made(int n) : n(n) {} float* p; int n; };
+    struct Freed { ~Freed() { free(p); } float* p; int n; };
+    template <class Base> struct Derived : Base { int more; };
+    struct One { constexpr operator int() const { return 1; } };
+    namespace ops { constexpr int operator+(One, One) { return 7; } }
+    using ops::operator+;
+    __global__ void k() {
+      static_assert(sizeof(Tight) == 5 && sizeof(Snug) == 6 && sizeof(Loose) == 8);
+      static_assert(sizeof(Derived<Made>) == 16 && sizeof(Derived<Freed>) == 16);
+      static_assert(One() + One() == 7);
+    })cu"),
+            "no error");
+}
+
+TEST_F(CudaFile, TakesTheBranchesThatNvccTakes) {
+  EXPECT_EQ(error_of(R"(#include <cfloat>
+    #if defined(__clang__) || !defined(__NVCC__)
+    #error not nvcc
+    #endif
+    #include <vector>
+    __global__ void k() {})"),
+            "no error");
+}
+
+TEST_F(CudaFile, TellsALocalVariableFromItsFaultyNamesake) {
+  EXPECT_EQ(error_of("typedef gadget timer;\n__global__ void k(int* timer) { *timer = 1; }"),
+            "no error");
+}
+
+TEST_F(CudaFile, CutsAHeaderThatAnOptionIncludes) {
+  write("first.h", "void fail() { nothing(); } __device__ int one() { return 1; }");
+  const Program program =
+      compile_file("\xEF\xBB\xBF\n__global__ void k(int* p) { *p = one(); }", "-include first.h");
+  EXPECT_EQ(program.kernels.at(0).where, (Location{"k.cu", 2, 17}));
+}
+
+TEST_F(CudaFile, GoesOnWhereATemplatesDefaultsDoNotCompile) {
+  EXPECT_THAT(usable_kernels(compile_file(R"(__global__ void k() {}
+    template <int N = 0> __global__ void tiled() { static_assert(N > 0); })")),
+              ElementsAre("k"));
+}
+
+TEST_F(CudaFile, DoubtsAUsingDirectiveThatAMissingHeaderMayChoose) {
+  EXPECT_THAT(error_of(R"(#include "config.h"
+    namespace wide {}
+    #ifndef NARROW
+    using namespace wide;
+    #endif
+    __global__ void k() {})"),
+              HasSubstr("depends on the macro NARROW"));
+}
+
+TEST_F(CudaFile, KeepsTheGreatestDefaultArgument) {
+  EXPECT_THAT(compile_file("__global__ void k(size_t n = ~0ul) {}")
+                  .kernels.at(0)
+                  .parameters.at(0)
+                  .default_value,
+              testing::AllOf(testing::SizeIs(8), testing::Each(std::byte{0xff})));
+}
+
+TEST_F(CudaFile, SaysThatAnotherExtensionMeansOpenCl) {
+  write("k.cpp", "__global__ void k() {}");
+  EXPECT_THAT([] { compile({.file = "k.cpp"}); },
+              testing::ThrowsMessage<InputError>(testing::EndsWith(
+                  "\nnote: it was read as OpenCL C; the name of a CUDA file ends in .cu or .cuh")));
 }
 
 TEST_F(CudaFile, TakesTheArchitectureFromTheOptionsAndTheDevice) {
@@ -160,7 +247,8 @@ TEST_F(CudaFile, TranslatesTheOptionsOfNvcc) {
       compile_file(kernel,
                    "-O3 -std c++20 -DN=4 -Xcompiler -Wall,-fopenmp -Xptxas -dlcm=cg -m64 "
                    "--use_fast_math -rdc=true -maxrregcount 32 -lcublas -lineinfo")
-          .device_side.options,
+          .device_sides.begin()
+          ->second->options,
       ElementsAre("-DN=4", "--ptxas-options=-dlcm=cg", "--use_fast_math", "--maxrregcount=32",
                   "--std=c++20", "--device-as-default-execution-space", "--disable-warnings"));
   EXPECT_EQ(error_of(kernel, "-cl-mad-enable"),

@@ -19,14 +19,20 @@ class Nvrtc : public CudaFileTest {
     }
   }
 
+  static cuda::Compiled build(const Program& program, const Signature& kernel,
+                              unsigned compute_capability = kAmpere) {
+    return cuda::compile({program.device_side_of(kernel), {kernel.name}, compute_capability, true});
+  }
+
+  /// The first kernel.
   static cuda::Compiled build(const std::string& text, unsigned compute_capability = kAmpere) {
     const Program program = compile_file(text);
-    return cuda::compile({program.device_side, usable_kernels(program), compute_capability, true});
+    return build(program, program.kernels.at(0), compute_capability);
   }
 };
 
 TEST_F(Nvrtc, NamesEveryKindOfKernel) {
-  const cuda::Compiled compiled = build(R"(#include <cstdio>
+  const Program program = compile_file(R"(#include <cstdio>
     extern "C" __global__ void plain() {}
     __global__ void twin(int*) {}
     __global__ void twin(const float*) {}
@@ -35,14 +41,18 @@ TEST_F(Nvrtc, NamesEveryKindOfKernel) {
     #define KERNEL(name) static __global__ void name() {} void start_##name() { name<<<1, 1>>>(); }
     KERNEL(made)
     int main() { blas::map<Square><<<1, 1>>>(); puts("done"); })");
+  std::map<std::string, std::string> symbols;
+  for (const Signature& kernel : program.kernels) {
+    const cuda::Compiled compiled = build(program, kernel);
+    symbols[kernel.name] = compiled.symbols.at(kernel.name);
+    EXPECT_THAT(compiled.ptx, testing::HasSubstr(".entry " + symbols[kernel.name]));
+    EXPECT_THAT(compiled.image, testing::StartsWith("\177ELF"));
+  }
   using testing::Key;
-  EXPECT_THAT(compiled.symbols,
-              testing::UnorderedElementsAre(
-                  testing::Pair("plain", "plain"), testing::Pair("twin(int *)", "_Z4twinPi"),
-                  Key("twin(const float *)"), Key("blas::map<Square, 2>"), Key("made")));
-  for (const auto& [name, symbol] : compiled.symbols)
-    EXPECT_THAT(compiled.ptx, testing::HasSubstr(".entry " + symbol));
-  EXPECT_THAT(compiled.image, testing::StartsWith("\177ELF"));
+  EXPECT_THAT(symbols, testing::UnorderedElementsAre(testing::Pair("plain", "plain"),
+                                                     testing::Pair("twin(int *)", "_Z4twinPi"),
+                                                     Key("twin(const float *)"),
+                                                     Key("blas::map<Square, 2>"), Key("made")));
 }
 
 TEST_F(Nvrtc, HasWhatKernelsUseOfTheHostsLibraries) {
@@ -66,6 +76,36 @@ TEST_F(Nvrtc, HasWhatKernelsUseOfTheHostsLibraries) {
     })");
   EXPECT_THAT(compiled.ptx, testing::ContainsRegex("\\.file\t[0-9]+ \"[^\"]*scale\\.h\""));
   EXPECT_THAT(compiled.ptx, testing::ContainsRegex("\\.loc\t[0-9]+ 3 3"));
+}
+
+TEST_F(Nvrtc, ComputesInTheTypesAndForTheArchitectureOfNvcc) {
+  const Program program = compile_file(R"(#include <chrono>
+    #include <cuda/std/cstdint>
+    using namespace std::chrono;
+    struct Sum { float total = 1; };
+    __global__ void k(float* p, cuda::std::int64_t n) {
+      __shared__ Sum sums[4];
+      static_assert(__CUDA_ARCH__ == 750);
+      static_assert(sizeof(fmax(0.0, *p)) == 8 && sizeof(sqrt(n)) == 8 && sizeof(pow(*p, *p)) == 4);
+      *p = std::pow(sums[n].total, 3);
+    })",
+                                       "-arch=sm_75");
+  EXPECT_THAT(build(program, program.kernels.at(0)).ptx, testing::HasSubstr("cvt.f64.f32"));
+}
+
+TEST_F(Nvrtc, FollowsADeductionGuide) {
+  EXPECT_THAT(build(R"(template <class T> struct Box { T values[111]; __device__ Box(T); };
+    Box(int) -> Box<double>;
+    __global__ void k(int* p) { *p = sizeof(Box(1)); })")
+                  .ptx,
+              testing::HasSubstr(", 888;"));
+}
+
+TEST_F(Nvrtc, BuildsAKernelBesideOneThatItRejects) {
+  EXPECT_THAT(build(R"(__global__ void k() {}
+    __global__ void other(int* p) { *p = __builtin_elementwise_abs(*p); })")
+                  .symbols,
+              testing::SizeIs(1));
 }
 
 TEST_F(Nvrtc, GivesPtxToADeviceThatItDoesNotKnow) {

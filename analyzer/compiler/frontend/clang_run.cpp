@@ -1,8 +1,10 @@
 #include "analyzer/compiler/frontend/clang_run.hpp"
 
+#include <clang/AST/Attr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -46,6 +48,17 @@ class ErrorCollector : public clang::DiagnosticConsumer {
   clang::TextDiagnosticPrinter printer_;
 };
 
+/// Much of the time for a CUDA file would go into the host's functions in the C++ library. Clang
+/// does not ask about those that are `constexpr`.
+class HostBodySkipper : public clang::ASTConsumer {
+  bool shouldSkipFunctionBody(clang::Decl* declaration) override {
+    const clang::FunctionDecl* function = declaration->getAsFunction();
+    return function && !function->hasAttr<clang::CUDADeviceAttr>() &&
+           !function->hasAttr<clang::CUDAGlobalAttr>() &&
+           function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
+  }
+};
+
 /// Generates IR with no back end behind it, and reads the syntax tree while that still exists.
 class ProgramAction : public clang::ASTFrontendAction {
  public:
@@ -63,7 +76,10 @@ class ProgramAction : public clang::ASTFrontendAction {
     generator_ = clang::CreateLLVMCodeGen(
         clang.getDiagnostics(), file, &clang.getVirtualFileSystem(), clang.getHeaderSearchOpts(),
         clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context_);
-    return std::unique_ptr<clang::ASTConsumer>(generator_);
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.emplace_back(generator_);
+    consumers.push_back(std::make_unique<HostBodySkipper>());
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   void EndSourceFileAction() override {
@@ -91,7 +107,7 @@ class ProgramAction : public clang::ASTFrontendAction {
 };
 
 void configure(clang::CompilerInstance& clang, const ClangOptions& options, const std::string& file,
-               const std::string& text) {
+               const FileTexts& texts) {
   std::vector<const char*> arguments;
   arguments.reserve(options.arguments.size());
   for (const std::string& argument : options.arguments) arguments.push_back(argument.c_str());
@@ -104,8 +120,11 @@ void configure(clang::CompilerInstance& clang, const ClangOptions& options, cons
   clang.getFrontendOpts().DisableFree = false;
   clang::FrontendInputFile& input = clang.getFrontendOpts().Inputs.front();
   input = {file, input.getKind()};
-  clang.getPreprocessorOpts().addRemappedFile(
-      file, llvm::MemoryBuffer::getMemBufferCopy(text, file).release());
+  clang.getFrontendOpts().SkipFunctionBodies = clang.getLangOpts().CUDA;
+  for (const auto& [name, text] : texts) {
+    clang.getPreprocessorOpts().addRemappedFile(
+        name, llvm::MemoryBuffer::getMemBufferCopy(text, name).release());
+  }
 }
 
 }  // namespace
@@ -127,10 +146,10 @@ std::string show_errors(std::span<const CompileError> errors) {
   return llvm::StringRef(text).rtrim().str();
 }
 
-Known<Program> run_clang(const std::string& file, const std::string& text,
+Known<Program> run_clang(const std::string& file, const FileTexts& texts,
                          const ClangOptions& options, Onlooker* onlooker) {
   clang::CompilerInstance clang;
-  configure(clang, options, file, text);
+  configure(clang, options, file, texts);
   ErrorCollector collector(clang.getDiagnosticOpts());
   clang.createDiagnostics(&collector, /*ShouldOwnClient=*/false);
   clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());

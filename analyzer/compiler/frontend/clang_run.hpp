@@ -2,6 +2,7 @@
 
 #include <clang/Basic/SourceLocation.h>
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,11 @@ class CompilerInstance;
 }  // namespace clang
 
 namespace toofast {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+/// By the names of their files.
+using FileTexts = std::map<std::string, std::string>;
 
 struct CompileError {
   unsigned id = 0;
@@ -39,8 +45,8 @@ std::string read_source(const std::string& file);
 /// The first few, as Clang prints them.
 std::string show_errors(std::span<const CompileError> errors);
 
-/// Compiles `text` as if it were in `file`. Gives the program, or Clang's diagnostics.
-Known<Program> run_clang(const std::string& file, const std::string& text,
+/// Reads `texts` in place of what their files hold. Gives the program, or Clang's diagnostics.
+Known<Program> run_clang(const std::string& file, const FileTexts& texts,
                          const ClangOptions& options, Onlooker* onlooker = nullptr);
 
 }  // namespace toofast

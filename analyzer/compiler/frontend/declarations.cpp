@@ -4,7 +4,6 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
-#include <fmt/core.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -15,9 +14,6 @@
 
 namespace toofast {
 namespace {
-
-/// Holds a pointer to each wanted instance of a template, annotated with its name as typed.
-constexpr const char* kWantedNamespace = "__toofast_wanted";
 
 /// To the compiler these are integers, but no number that a user could give means anything.
 bool is_cuda_texture(clang::QualType type) {
@@ -38,30 +34,10 @@ Passing passing_of(clang::QualType type) {
   }
 }
 
-std::optional<std::string> name_as_typed(clang::ASTContext& ast,
-                                         const clang::FunctionDecl& kernel) {
-  const auto* wanted = ast.getTranslationUnitDecl()
-                           ->lookup(&ast.Idents.get(kWantedNamespace))
-                           .find_first<clang::NamespaceDecl>();
-  if (!wanted) return std::nullopt;
-  for (clang::Decl* declaration : wanted->decls()) {
-    auto* pointer = llvm::dyn_cast<clang::VarDecl>(declaration);
-    if (pointer &&
-        clang::declaresSameEntity(pointer->getInit()->getReferencedDeclOfCallee(), &kernel)) {
-      return pointer->getAttr<clang::AnnotateAttr>()->getAnnotation().str();
-    }
-  }
-  return std::nullopt;
-}
-
-std::string kernel_name(clang::ASTContext& ast, const clang::FunctionDecl& kernel) {
-  if (auto name = name_as_typed(ast, kernel)) return *name;
-  clang::PrintingPolicy policy = ast.getPrintingPolicy();
-  policy.SuppressUnwrittenScope = true;
-  std::string name;
-  llvm::raw_string_ostream stream(name);
-  kernel.getNameForDiagnostic(stream, policy, /*Qualified=*/true);
-  return name;
+long double number_in(const clang::APValue& value) {
+  if (value.isFloat()) return value.getFloat().convertToDouble();
+  if (value.getInt().isSigned()) return static_cast<long double>(value.getInt().getSExtValue());
+  return static_cast<long double>(value.getInt().getZExtValue());
 }
 
 /// Empty unless it is a number that is known here.
@@ -77,10 +53,7 @@ std::vector<std::byte> default_value_of(const clang::ASTContext& ast,
     return {};
   }
   std::vector<std::byte> bytes(type.size);
-  store_scalar(type.fields[0].scalar,
-               result.Val.isInt() ? static_cast<long double>(result.Val.getInt().getExtValue())
-                                  : result.Val.getFloat().convertToDouble(),
-               bytes.data());
+  store_scalar(type.fields[0].scalar, number_in(result.Val), bytes.data());
   return bytes;
 }
 
@@ -116,7 +89,7 @@ void label_member_pointers(const Signature& signature, llvm::Function& code) {
 Signature signature_of(clang::ASTContext& ast, const clang::FunctionDecl& kernel,
                        llvm::StringRef symbol) {
   const clang::PresumedLoc place = ast.getSourceManager().getPresumedLoc(kernel.getLocation());
-  Signature signature{.name = kernel_name(ast, kernel),
+  Signature signature{.name = qualified_name(kernel),
                       .where = {place.getFilename(), place.getLine(), place.getColumn()},
                       .symbol = symbol.str()};
   for (const clang::ParmVarDecl* parameter : kernel.parameters())
@@ -146,17 +119,18 @@ void label_variable(Variable& variable, const llvm::MDOperand& address,
 
 }  // namespace
 
-std::string instantiation_of(const std::vector<std::string>& kernels) {
-  if (kernels.empty()) return {};
-  std::string code = fmt::format("\n\nnamespace {} {{\n", kWantedNamespace);
-  for (size_t i = 0; i < kernels.size(); ++i) {
-    code += fmt::format(R"code([[clang::annotate(R"name({0})name")]]
-#line 1 "--kernel"
-auto* __kernel{1} = &{0};
-)code",
-                        kernels[i], i);
-  }
-  return code + "}\n";
+clang::PrintingPolicy naming_policy(const clang::ASTContext& ast) {
+  clang::PrintingPolicy policy = ast.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  return policy;
+}
+
+std::string qualified_name(const clang::NamedDecl& declaration) {
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  declaration.getNameForDiagnostic(stream, naming_policy(declaration.getASTContext()),
+                                   /*Qualified=*/true);
+  return name;
 }
 
 std::vector<Signature> kernel_signatures(clang::CodeGenerator& generator, clang::ASTContext& ast) {

@@ -8,6 +8,8 @@
 namespace clang {
 class ASTContext;
 class CodeGenerator;
+class NamedDecl;
+struct PrintingPolicy;
 }  // namespace clang
 namespace llvm {
 class Module;
@@ -16,8 +18,11 @@ class Module;
 // What the syntax tree knows and the IR does not: signedness, and the user's names.
 namespace toofast {
 
-/// C++ that instantiates kernel templates, and makes `kernel_signatures` keep their spelling.
-std::string instantiation_of(const std::vector<std::string>& kernels);
+/// Leaves out anonymous and inline namespaces, as source code does.
+clang::PrintingPolicy naming_policy(const clang::ASTContext& ast);
+
+/// With its namespaces and template arguments.
+std::string qualified_name(const clang::NamedDecl& declaration);
 
 /// Of the kernels that have code, in source order. Attaches `kMemberPointersMetadata`.
 std::vector<Signature> kernel_signatures(clang::CodeGenerator& generator, clang::ASTContext& ast);

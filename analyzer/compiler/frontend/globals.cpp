@@ -25,11 +25,12 @@ llvm::SetVector<llvm::Constant*> constants_reached(llvm::Function& kernel) {
     }
   };
   reached.insert(&kernel);
-  for (size_t i = 0; i < reached.size(); ++i) {
-    if (auto* function = llvm::dyn_cast<llvm::Function>(reached[i])) {
+  for (size_t done = 0; done < reached.size();) {
+    llvm::Constant* next = reached[done++];
+    if (auto* function = llvm::dyn_cast<llvm::Function>(next)) {
       llvm::for_each(llvm::instructions(*function), add_operands);
     } else {
-      add_operands(*reached[i]);
+      add_operands(*next);
     }
   }
   return reached;
@@ -67,8 +68,6 @@ uint64_t elements_within(const std::vector<uint64_t>& extents) {
 
 Variable describe_variable(const clang::ASTContext& ast, const clang::VarDecl& declaration,
                            llvm::GlobalVariable& global) {
-  clang::PrintingPolicy policy = ast.getPrintingPolicy();
-  policy.SuppressUnwrittenScope = true;
   const clang::ConstantArrayType* array = ast.getAsConstantArrayType(declaration.getType());
   Variable variable{.symbol = global.getName().str(),
                     .element = describe_type(ast, ast.getBaseElementType(declaration.getType())),
@@ -76,8 +75,7 @@ Variable describe_variable(const clang::ASTContext& ast, const clang::VarDecl& d
                     .is_constant = global.getAddressSpace() == kConstantSpace,
                     .initial = initial_bytes(declaration, global),
                     .is_array = array != nullptr};
-  llvm::raw_string_ostream name(variable.name);
-  declaration.getNameForDiagnostic(name, policy, /*Qualified=*/true);
+  variable.name = qualified_name(declaration);
   return variable;
 }
 

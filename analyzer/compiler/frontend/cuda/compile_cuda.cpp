@@ -33,13 +33,19 @@ std::string with_template_heads(std::string diagnostics, const Survey& survey,
   return diagnostics;
 }
 
+/// A byte order mark is only one at the start of a file.
+std::string with_preamble(llvm::StringRef text, const CudaOptions& options) {
+  if (!options.preamble.empty()) text.consume_front(kByteOrderMark);
+  return options.preamble + text.str();
+}
+
 Known<Program> compile_excerpt(const std::string& file, const Survey& whole,
                                const CudaOptions& options) {
   std::vector<std::string> instances = whole.wanted;
-  llvm::append_range(instances, whole.launched);
+  llvm::append_range(instances, whole.offered);
   Known<Program> program = survey_cuda(file, whole.excerpt, instances, options).program;
-  if (program || whole.launched.empty()) return program;
-  // The host may launch an instance whose arguments the device's side cannot name.
+  if (program || whole.offered.empty()) return program;
+  // The user has not asked for these, and the device's side may be unable to name one.
   return survey_cuda(file, whole.excerpt, whole.wanted, options).program;
 }
 
@@ -70,7 +76,8 @@ void list_refused_kernels(const Survey& survey, const std::string& file, Program
 Known<Program> compile_cuda(const Source& source, const Dialect& dialect) {
   const std::string file = source.file.string();
   const CudaOptions options = cuda_options(source, dialect);
-  Survey whole = survey_cuda(file, read_source(file), source.instantiations, options);
+  Survey whole =
+      survey_cuda(file, with_preamble(read_source(file), options), source.instantiations, options);
   if (!whole.fatal.empty()) return Missing{with_likely_cause(whole.fatal, whole)};
   if (!whole.has_sound_kernel && whole.broken.size() == 1)
     return Missing{with_likely_cause(whole.broken[0].refusal, whole)};

@@ -57,8 +57,7 @@ bool touches(const Transcript& transcript, const Outline& outline, const std::ve
   const size_t end = transcript.tokens_before(range.getEnd());
   return llvm::any_of(llvm::enumerate(outline.pieces), [&](const auto& entry) {
     const Piece& piece = entry.value();
-    const bool is_frame = piece.need == Need::Always && piece.mentions.size() <= 1;
-    return reached[entry.index()] && !is_frame && piece.begin < end && piece.end > begin;
+    return reached[entry.index()] && !piece.is_frame && piece.begin < end && piece.end > begin;
   });
 }
 

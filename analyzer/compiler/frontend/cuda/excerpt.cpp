@@ -3,6 +3,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
 
+#include "analyzer/compiler/frontend/clang_run.hpp"
+
 namespace toofast::cuda_file {
 namespace {
 
@@ -12,6 +14,8 @@ bool outlives_its_place(const Directive& directive) {
          (directive.word(0) == "pragma" &&
           llvm::is_contained({"pack", "push_macro", "pop_macro"}, directive.word(1)));
 }
+
+std::string pragma_operator(const std::string& pragma) { return "_Pragma(\"" + pragma + "\") "; }
 
 std::string line_directive(const clang::SourceManager& sources, clang::SourceLocation place) {
   const clang::PresumedLoc presumed = sources.getPresumedLoc(place);
@@ -40,10 +44,16 @@ void Excerpt::show(clang::FileID file, unsigned begin, unsigned end, bool shown)
   if (begin < end) std::fill(bytes.begin() + begin, bytes.begin() + end, shown);
 }
 
-std::string Excerpt::spelling(size_t token) const {
-  const std::string hint = transcript_.loop_hints.lookup(token).text;
-  return (hint.empty() ? "" : "_Pragma(\"" + hint + "\") ") +
-         transcript_.preprocessor->getSpelling(transcript_.tokens[token]) + ' ';
+std::string Excerpt::spelling(size_t index) const {
+  const clang::SourceManager& sources = transcript_.sources();
+  const clang::Token& token = transcript_.tokens[index];
+  if (token.is(clang::tok::annot_pragma_pack)) {
+    return pragma_operator({sources.getCharacterData(token.getLocation()),
+                            sources.getCharacterData(token.getAnnotationEndLoc()) + 1});
+  }
+  const std::string hint = transcript_.loop_hints.lookup(index).text;
+  return (hint.empty() ? "" : pragma_operator(hint)) +
+         transcript_.preprocessor->getSpelling(token) + ' ';
 }
 
 /// A token is kept with what precedes it: pragmas, and macros that expand to nothing. A macro that
@@ -54,10 +64,19 @@ void Excerpt::sift_tokens(const Outline& outline, const std::vector<bool>& kept)
     return sources.getExpansionRange(transcript_.tokens[token].getLocation());
   };
   for (size_t first = 0, next = 0; first < transcript_.tokens.size(); first = next) {
-    const size_t kept_before = tokens_.size();
+    bool is_whole = true;
+    std::string remains;
     for (; next < outline.owners.size() && written(next).getBegin() == written(first).getBegin();
          ++next) {
-      if (kept[outline.owners[next]]) tokens_.push_back(next);
+      const Piece& piece = outline.pieces[outline.owners[next]];
+      if (kept[outline.owners[next]] ||
+          transcript_.tokens[next].is(clang::tok::annot_pragma_pack)) {
+        tokens_.push_back(next);
+        remains += spelling(next);
+      } else {
+        is_whole = false;
+        if (next == piece.begin && piece.parent && kept[*piece.parent]) remains += piece.stand_in;
+      }
     }
     const auto [id, begin] = sources.getDecomposedLoc(written(first).getBegin());
     const clang::SourceLocation last = written(next - 1).getEnd();
@@ -66,11 +85,10 @@ void Excerpt::sift_tokens(const Outline& outline, const std::vector<bool>& kept)
         clang::Lexer::MeasureTokenLength(last, sources, transcript_.preprocessor->getLangOpts());
     File& file = files_.at(id);
     const unsigned gap = std::exchange(file.last_token_end, end);
-    if (tokens_.size() - kept_before == next - first) {
+    if (is_whole) {
       show(id, gap, end, true);
-    } else {
-      for (const size_t token : llvm::drop_begin(tokens_, kept_before))
-        file.insertions[begin] += spelling(token);
+    } else if (!remains.empty()) {
+      file.insertions[begin] = std::move(remains);
     }
   }
 }
@@ -97,7 +115,8 @@ std::string Excerpt::text_of(clang::FileID id, Includes foreign) const {
   const clang::SourceManager& sources = transcript_.sources();
   const llvm::StringRef original = sources.getBufferData(id);
   File file = files_.at(id);
-  if (original.starts_with("\xEF\xBB\xBF")) std::fill_n(file.shown.begin(), 3, false);
+  if (original.starts_with(kByteOrderMark))
+    std::fill_n(file.shown.begin(), kByteOrderMark.size(), false);
   for (const auto& [header, include] : transcript_.files) {
     if (include.isInvalid() || sources.getFileID(include) != id) continue;
     file.insertions[sources.getFileOffset(include)] =
@@ -122,14 +141,7 @@ std::string Excerpt::text_of(clang::FileID id, Includes foreign) const {
 }
 
 std::string Excerpt::text(Includes foreign) const {
-  const clang::SourceManager& sources = transcript_.sources();
-  std::string text;
-  // Clang reads the headers of `-include` by itself.
-  for (const auto& [header, include] : transcript_.files) {
-    if (foreign == Includes::Blanked && include.isValid() && !transcript_.is_users(include))
-      text += text_of(header, foreign);
-  }
-  return text + text_of(sources.getMainFileID(), foreign);
+  return text_of(transcript_.sources().getMainFileID(), foreign);
 }
 
 }  // namespace toofast::cuda_file

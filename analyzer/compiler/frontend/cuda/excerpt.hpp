@@ -35,7 +35,7 @@ class Excerpt {
   void show(clang::FileID file, unsigned begin, unsigned end, bool shown);
   void sift_tokens(const Outline& outline, const std::vector<bool>& kept);
   void sift_directives(clang::FileID file);
-  std::string spelling(size_t token) const;
+  std::string spelling(size_t index) const;
   std::string text_of(clang::FileID file, Includes foreign) const;
 
   const Transcript& transcript_;

@@ -4,15 +4,32 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/CodeGen/ModuleBuilder.h>
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
+
+#include "analyzer/compiler/frontend/declarations.hpp"
+#include "model/kernel_address.hpp"
 
 namespace toofast::cuda_file {
 namespace {
 
-clang::PrintingPolicy naming_policy(const clang::Decl& declaration) {
-  clang::PrintingPolicy policy = declaration.getASTContext().getPrintingPolicy();
-  policy.SuppressUnwrittenScope = true;
-  return policy;
+/// Holds a pointer to each instance of `instantiation_of`, annotated with its spelling.
+constexpr const char* kWantedNamespace = "__toofast_wanted";
+
+std::optional<std::string> name_as_spelled(const clang::FunctionDecl& kernel) {
+  clang::ASTContext& ast = kernel.getASTContext();
+  const auto* wanted = ast.getTranslationUnitDecl()
+                           ->lookup(&ast.Idents.get(kWantedNamespace))
+                           .find_first<clang::NamespaceDecl>();
+  if (!wanted) return std::nullopt;
+  for (clang::Decl* declaration : wanted->decls()) {
+    auto* pointer = llvm::dyn_cast<clang::VarDecl>(declaration);
+    if (pointer &&
+        clang::declaresSameEntity(pointer->getInit()->getReferencedDeclOfCallee(), &kernel)) {
+      return pointer->getAttr<clang::AnnotateAttr>()->getAnnotation().str();
+    }
+  }
+  return std::nullopt;
 }
 
 bool has_local_argument(const clang::FunctionDecl& instance) {
@@ -32,18 +49,25 @@ std::string parameter_list(const clang::FunctionDecl& kernel) {
   std::vector<std::string> types;
   for (const clang::QualType type :
        kernel.getType().getCanonicalType()->castAs<clang::FunctionProtoType>()->param_types()) {
-    types.push_back(type.getAsString(naming_policy(kernel)));
+    types.push_back(type.getAsString(naming_policy(kernel.getASTContext())));
   }
   return '(' + llvm::join(types, ", ") + ')';
 }
 
 }  // namespace
 
-std::string qualified_name(const clang::FunctionDecl& kernel) {
-  std::string name;
-  llvm::raw_string_ostream stream(name);
-  kernel.getNameForDiagnostic(stream, naming_policy(kernel), /*Qualified=*/true);
-  return name;
+/// The address of an overload is a cast, in which `name_as_spelled` sees no kernel.
+std::string instantiation_of(std::span<const std::string> instances) {
+  if (instances.empty()) return {};
+  std::string code = fmt::format("\n\nnamespace {} {{\n", kWantedNamespace);
+  for (const auto& [i, name] : llvm::enumerate(instances)) {
+    code += fmt::format(R"code([[clang::annotate(R"name({})name")]]
+#line 1 "--kernel"
+auto* __kernel{} = {};
+)code",
+                        name, i, kernel_address(name));
+  }
+  return code + "}\n";
 }
 
 std::vector<std::string> instances_of(const clang::FunctionDecl& pattern) {
@@ -75,16 +99,18 @@ std::optional<std::string> as_instance_of(const clang::FunctionDecl& pattern,
   return name + wanted.substr(base.size()).str();
 }
 
-void complete_signatures(std::span<Signature> kernels, clang::CodeGenerator& generator) {
-  for (Signature& signature : kernels) {
-    const auto& kernel =
-        *llvm::cast<clang::FunctionDecl>(generator.GetDeclForMangledName(signature.symbol));
-    if (is_overloaded(kernel)) signature.name += parameter_list(kernel);
-    const auto* bounds = kernel.getMostRecentDecl()->getAttr<clang::CUDALaunchBoundsAttr>();
-    if (!bounds) continue;
-    const auto threads = bounds->getMaxThreads()->getIntegerConstantExpr(kernel.getASTContext());
-    if (threads && threads->isStrictlyPositive()) signature.max_threads = threads->getZExtValue();
-  }
+const clang::FunctionDecl& declaration_of(const Signature& kernel,
+                                          clang::CodeGenerator& generator) {
+  return *llvm::cast<clang::FunctionDecl>(generator.GetDeclForMangledName(kernel.symbol));
+}
+
+void complete_signature(Signature& signature, const clang::FunctionDecl& kernel) {
+  signature.name = name_as_spelled(kernel).value_or(signature.name);
+  if (is_overloaded(kernel)) signature.name += parameter_list(kernel);
+  const auto* bounds = kernel.getMostRecentDecl()->getAttr<clang::CUDALaunchBoundsAttr>();
+  if (!bounds) return;
+  const auto threads = bounds->getMaxThreads()->getIntegerConstantExpr(kernel.getASTContext());
+  if (threads && threads->isStrictlyPositive()) signature.max_threads = threads->getZExtValue();
 }
 
 }  // namespace toofast::cuda_file

@@ -15,8 +15,8 @@ class CodeGenerator;
 // What kernels, their templates and their instances are called.
 namespace toofast::cuda_file {
 
-/// With its namespaces and template arguments, as source code would name it.
-std::string qualified_name(const clang::FunctionDecl& kernel);
+/// C++ to append to a file, which makes Clang compile these instances of its kernel templates.
+std::string instantiation_of(std::span<const std::string> instances);
 
 /// Those that the file launches or instantiates, and that code outside a function can name.
 std::vector<std::string> instances_of(const clang::FunctionDecl& pattern);
@@ -29,7 +29,10 @@ std::string template_head(const clang::FunctionDecl& pattern);
 std::optional<std::string> as_instance_of(const clang::FunctionDecl& pattern,
                                           llvm::StringRef wanted);
 
-/// Adds the limit of `__launch_bounds__`, and gives overloads their parameters as part of the name.
-void complete_signatures(std::span<Signature> kernels, clang::CodeGenerator& generator);
+const clang::FunctionDecl& declaration_of(const Signature& kernel, clang::CodeGenerator& generator);
+
+/// Adds the limit of `__launch_bounds__`. An overload's name gets its parameters, and an instance
+/// of `instantiation_of` keeps the name as it was spelled there.
+void complete_signature(Signature& signature, const clang::FunctionDecl& kernel);
 
 }  // namespace toofast::cuda_file

@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclTemplate.h>
+#include <fmt/core.h>
 #include <llvm/Support/Regex.h>
 
 namespace toofast::cuda_file {
@@ -27,6 +28,7 @@ bool passes_host_containers(const clang::FunctionDecl& function) {
 
 Need need_of_function(const clang::FunctionDecl& function) {
   if (function.hasAttr<clang::CUDAGlobalAttr>()) return Need::Kernel;
+  if (llvm::isa<clang::CXXDeductionGuideDecl>(function)) return Need::IfNamed;
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
   const bool in_class = function.getLexicalDeclContext()->isRecord();
   if (method && method->isVirtual() && in_class) return Need::Always;
@@ -49,13 +51,11 @@ Need need_of_variable(const clang::VarDecl& variable) {
   return is_computed_by_host ? Need::Never : Need::IfNamed;
 }
 
-/// NVRTC has `std`, but none of the namespaces in it.
+/// NVRTC has `std`, but no other namespace of the host's libraries.
 Need need_of_directive(const Transcript& transcript, const clang::UsingDirectiveDecl& directive) {
   const clang::NamespaceDecl& used = *directive.getNominatedNamespace();
-  const bool is_hosts = (used.isInStdNamespace() || used.getParent()->isStdNamespace() ||
-                         used.getName().starts_with("__gnu")) &&
-                        !transcript.is_users(used.getLocation());
-  return is_hosts ? Need::Never : Need::Always;
+  return !used.isStdNamespace() && transcript.is_in_host_library(used.getLocation()) ? Need::Never
+                                                                                     : Need::Always;
 }
 
 Need need_of(const Transcript& transcript, const clang::Decl& declaration) {
@@ -65,6 +65,13 @@ Need need_of(const Transcript& transcript, const clang::Decl& declaration) {
     return need_of_variable(*variable);
   if (const auto* directive = llvm::dyn_cast<clang::UsingDirectiveDecl>(&declaration))
     return need_of_directive(transcript, *directive);
+  // `using ops::operator+` has no name that a kernel would mention.
+  const auto* import = llvm::dyn_cast<clang::UsingDecl>(&declaration);
+  if (import && !import->getIdentifier() && llvm::none_of(import->shadows(), [&](auto* shadow) {
+        return transcript.is_in_host_library(shadow->getTargetDecl()->getLocation());
+      })) {
+    return Need::Always;
+  }
   // The `struct Node` of a function that returns a `struct Node*`.
   const auto* tag = llvm::dyn_cast<clang::TagDecl>(&declaration);
   if (tag && tag->isEmbeddedInDeclarator() && !tag->isCompleteDefinition()) return Need::Never;
@@ -86,6 +93,24 @@ void add_names(const clang::NamedDecl& declaration, Piece& piece) {
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&declaration);
   if (method && (!method->getIdentifier() || method->isVirtual()))
     piece.names.push_back(method->getParent()->getIdentifier());
+  if (const auto* guide = llvm::dyn_cast<clang::CXXDeductionGuideDecl>(&declaration))
+    piece.names.push_back(guide->getDeducedTemplate()->getIdentifier());
+}
+
+/// A derived class puts its members into the padding at the end of a base that has a constructor, a
+/// destructor or an assignment. So one of the host's must leave something of its kind behind.
+std::string stand_in_for_member(const clang::CXXMethodDecl& method, size_t unique) {
+  const std::string type = method.getParent()->getNameAsString();
+  if (llvm::isa<clang::CXXDestructorDecl>(method)) return fmt::format("~{}() {{}}", type);
+  if (method.isCopyAssignmentOperator()) return fmt::format("void operator=(const {}&);", type);
+  if (!llvm::isa<clang::CXXConstructorDecl>(method)) return {};
+  if (!method.param_empty()) return fmt::format("{}(char (&)[{}]);", type, unique);
+  // A variable of the device may have a constructor that does nothing.
+  const auto* definition = llvm::cast_or_null<clang::CXXConstructorDecl>(method.getDefinition());
+  const bool is_empty =
+      definition && definition->hasTrivialBody() &&
+      llvm::none_of(definition->inits(), [](auto* one) { return one->isWritten(); });
+  return type + (is_empty ? "() {}" : "();");
 }
 
 /// Where `__attribute__((name))` starts, or the number of tokens.
@@ -121,6 +146,8 @@ void describe_piece(const Transcript& transcript, const clang::Decl& declaration
   piece.need = std::max(piece.need, need);
   if (need == Need::Kernel) piece.kernel = declaration.getAsFunction();
   if (const auto* named = llvm::dyn_cast<clang::NamedDecl>(&declaration)) add_names(*named, piece);
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&declaration);
+  if (method && !method->isOutOfLine()) piece.stand_in = stand_in_for_member(*method, piece.begin);
 }
 
 void describe_broken_piece(const Transcript& transcript, Piece& piece) {

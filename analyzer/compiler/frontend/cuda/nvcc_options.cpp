@@ -51,6 +51,12 @@ bool is_toolkit_folder(const std::filesystem::path& folder) {
   return exists(folder / "crt/host_defines.h") || exists(folder / "nv/target");
 }
 
+/// nvcc looks in the working directory first.
+std::string include_directive(const std::filesystem::path& header) {
+  return fmt::format("#include \"{}\"\n#line 1\n",
+                     (exists(header) ? absolute(header) : header).string());
+}
+
 void apply_option(const NvccOption& option, CudaBuild& build) {
   std::vector<std::string>& nvrtc = build.options.nvrtc;
   switch (option.effect) {
@@ -65,9 +71,7 @@ void apply_option(const NvccOption& option, CudaBuild& build) {
       if (!is_toolkit_folder(option.value))
         build.preprocessor.insert(build.preprocessor.end(), {"-I", option.value});
       return;
-    case NvccEffect::PreInclude:
-      build.preprocessor.insert(build.preprocessor.end(), {"-include", option.value});
-      return;
+    case NvccEffect::PreInclude: build.options.preamble += include_directive(option.value); return;
     case NvccEffect::Standard: return set_standard(option, build);
     case NvccEffect::Architecture: return add_architectures(option, build);
     case NvccEffect::Debug: build.options.clang.optimizer_disabled = true; [[fallthrough]];

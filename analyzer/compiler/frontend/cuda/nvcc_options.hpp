@@ -12,6 +12,7 @@ struct CudaOptions {
   ClangOptions clang;
   std::vector<std::string> nvrtc;
   std::vector<std::string> undefined;  ///< the macros of `-U`
+  std::string preamble;                ///< an `#include` for each `-include`
 };
 
 /// Takes the build options of nvcc and NVRTC. Throws `InputError` for one that is unknown.

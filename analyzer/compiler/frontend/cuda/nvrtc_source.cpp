@@ -16,9 +16,9 @@
 namespace toofast::cuda_file {
 namespace {
 
-constexpr const char* kPrelude = "toofast_nvrtc.h";
+constexpr const char* kPreludes[] = {"toofast_nvrtc.h", "toofast_nvrtc_math.h"};
 
-/// NVRTC or the prelude has these already, in the global namespace or in `std`.
+/// NVRTC or a prelude has these already, in the global namespace or in `std`.
 constexpr llvm::StringLiteral kProvidedNames[] = {
     "clamp", "clock_t",   "forward",   "initializer_list", "max", "min",
     "move",  "nullptr_t", "ptrdiff_t", "size_t",           "swap"};
@@ -30,15 +30,6 @@ struct Borrowings {
   std::set<std::string> declarations;
 };
 
-/// Not the user's, and not in our stand-ins for the toolkit.
-bool is_in_host_library(const Transcript& transcript, clang::SourceLocation place) {
-  static const std::string kOurs = data_file("include/cuda");
-  const clang::SourceManager& sources = transcript.sources();
-  return place.isValid() && !transcript.is_users(place) &&
-         !sources.isWrittenInCommandLineFile(place) &&
-         !sources.getFilename(sources.getExpansionLoc(place)).starts_with(kOurs);
-}
-
 const clang::NamespaceDecl* global_namespace(const clang::ASTContext& ast, llvm::StringRef name) {
   return ast.getTranslationUnitDecl()
       ->lookup(&ast.Idents.get(name))
@@ -46,24 +37,32 @@ const clang::NamespaceDecl* global_namespace(const clang::ASTContext& ast, llvm:
 }
 
 void borrow_macro(const Transcript& transcript, const MacroUse& use, Borrowings& borrowings) {
-  if (use.macro->isBuiltinMacro() || !is_in_host_library(transcript, use.macro->getDefinitionLoc()))
-    return;
+  // `-arch` may name another one than the device's, for which NVRTC compiles.
+  const bool is_architecture = use.name->isStr("__CUDA_ARCH__");
+  if (!is_architecture && !transcript.is_in_host_library(use.macro->getDefinitionLoc())) return;
   const clang::SourceManager& sources = transcript.sources();
   const llvm::StringRef definition = clang::Lexer::getSourceText(
       clang::CharSourceRange::getTokenRange(use.macro->getDefinitionLoc(),
                                             use.macro->getDefinitionEndLoc()),
       sources, transcript.preprocessor->getLangOpts());
-  borrowings.macros.insert(
-      fmt::format("#ifndef {}\n#define {}\n#endif\n", use.name->getName().str(), definition.str()));
+  borrowings.macros.insert(is_architecture
+                               ? fmt::format("#undef __CUDA_ARCH__\n#define {}\n", definition.str())
+                               : fmt::format("#ifndef {}\n#define {}\n#endif\n",
+                                             use.name->getName().str(), definition.str()));
 }
 
 /// libcu++ defines `int64_t` and its like as other types than the host does, hence the macro.
 void borrow_number_type(const clang::TypedefNameDecl& type, Borrowings& borrowings) {
   const clang::QualType meaning = type.getUnderlyingType().getCanonicalType();
   if (!meaning->isBuiltinType()) return;
-  borrowings.declarations.insert(
-      fmt::format("#define {0} __toofast_{0}\ntypedef {1} {0};\nnamespace std {{ using ::{0}; }}\n",
-                  type.getName().str(), meaning.getAsString()));
+  borrowings.declarations.insert(fmt::format(R"(#define {0} __toofast_{0}
+typedef {1} {0};
+namespace std {{ using ::{0}; }}
+#ifdef _LIBCUDACXX_CUDA_API_VERSION
+namespace cuda::std {{ using ::{0}; }}
+#endif
+)",
+                                             type.getName().str(), meaning.getAsString()));
 }
 
 /// The header of libcu++ that has what libstdc++ declares in this file.
@@ -119,7 +118,7 @@ void borrow_name(const Transcript& transcript, size_t token, const clang::ASTCon
   borrow_from_cub(*name, ast, borrowings);
   const auto* type =
       ast.getTranslationUnitDecl()->lookup(name).find_first<clang::TypedefNameDecl>();
-  if (type && is_in_host_library(transcript, type->getFirstDecl()->getLocation()))
+  if (type && transcript.is_in_host_library(type->getFirstDecl()->getLocation()))
     return borrow_number_type(*type, borrowings);
 
   // Without `std::`, only a template is likely to be the library's.
@@ -145,17 +144,21 @@ DeviceSide device_side_of(const Transcript& transcript, const Excerpt& excerpt,
     if (transcript.tokens[token].is(clang::tok::identifier))
       borrow_name(transcript, token, ast, borrowings);
   }
-  const std::string text =
-      fmt::format("{}#include <{}>\n{}{}{}", llvm::join(borrowings.headers, ""), kPrelude,
-                  llvm::join(borrowings.macros, ""), llvm::join(borrowings.declarations, ""),
-                  excerpt.text(Excerpt::Includes::Blanked));
+  DeviceSide side{.options = std::move(options)};
+  std::string text = llvm::join(borrowings.headers, "");
+  for (const char* prelude : kPreludes) {
+    text += fmt::format("#include <{}>\n", prelude);
+    side.files.push_back({prelude, read_source(data_file("include") / prelude)});
+  }
+  text += llvm::join(borrowings.macros, "") + llvm::join(borrowings.declarations, "") +
+          excerpt.text(Excerpt::Includes::Blanked);
   // An older NVRTC does not know the option.
-  if (llvm::StringRef(text).contains("int128")) options.emplace_back("--device-int128");
+  if (llvm::StringRef(text).contains("int128")) side.options.emplace_back("--device-int128");
   const clang::SourceManager& sources = transcript.sources();
   const llvm::StringRef file =
       sources.getBufferOrFake(sources.getMainFileID()).getBufferIdentifier();
-  return {{{file.str(), text}, {kPrelude, read_source(data_file("include") / kPrelude)}},
-          std::move(options)};
+  side.files.insert(side.files.begin(), {file.str(), std::move(text)});
+  return side;
 }
 
 }  // namespace toofast::cuda_file

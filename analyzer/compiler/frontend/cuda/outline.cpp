@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/Expr.h>
 
 #include "analyzer/compiler/frontend/cuda/needs.hpp"
 
@@ -28,6 +29,19 @@ void collect_declarations(const Transcript& transcript, const clang::DeclContext
   }
 }
 
+/// The places at which the names of local variables stand.
+void collect_locals(const clang::Stmt* statement, llvm::DenseSet<clang::SourceLocation>& found) {
+  if (!statement) return;
+  if (const auto* use = llvm::dyn_cast<clang::DeclRefExpr>(statement)) {
+    const auto* variable = llvm::dyn_cast<clang::VarDecl>(use->getDecl());
+    if (variable && variable->hasLocalStorage()) {
+      found.insert(use->getLocation());
+      found.insert(variable->getLocation());
+    }
+  }
+  for (const clang::Stmt* child : statement->children()) collect_locals(child, found);
+}
+
 class Cutter {
  public:
   Cutter(const Transcript& transcript, std::span<const clang::Decl* const> declarations,
@@ -38,6 +52,9 @@ class Cutter {
     for (const clang::Decl* declaration : declarations) {
       if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(declaration))
         bodies_[tag->getBraceRange().getBegin()] = tag;
+      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function && function->doesThisDeclarationHaveABody())
+        collect_locals(function->getBody(), locals_);
     }
   }
 
@@ -59,7 +76,8 @@ class Cutter {
     outline_.token_at[token.getLocation()] = position();
     outline_.owners.push_back(piece);
     auto& mentions = outline_.pieces[piece].mentions;
-    if (token.is(tok::identifier)) mentions.push_back(token.getIdentifierInfo());
+    if (token.is(tok::identifier) && !locals_.contains(token.getLocation()))
+      mentions.push_back(token.getIdentifierInfo());
     // A loop over a range, and a structured binding, call functions that they do not name.
     if (token.is(tok::kw_for))
       mentions.insert(mentions.end(), {&names_.get("begin"), &names_.get("end")});
@@ -69,9 +87,10 @@ class Cutter {
     return token;
   }
 
-  /// The length of `namespace a {`, `extern "C" {`, `}` or `public:`, if one is next.
+  /// The length of `namespace a {`, `extern "C" {`, `}`, `public:` or `#pragma pack`, if one is
+  /// next.
   size_t frame_length() const {
-    if (sees(0, tok::r_brace)) return 1;
+    if (sees(0, tok::r_brace, tok::annot_pragma_pack)) return 1;
     if (sees(0, tok::kw_public, tok::kw_protected, tok::kw_private) && sees(1, tok::colon))
       return 2;
     if (sees(0, tok::kw_extern) && sees(1, tok::string_literal) && sees(2, tok::l_brace)) return 3;
@@ -87,6 +106,7 @@ class Cutter {
     if (const size_t length = frame_length()) {
       for (size_t i = 0; i < length; ++i) take(piece);
       outline_.pieces[piece].need = Need::Always;
+      outline_.pieces[piece].is_frame = true;
     } else {
       take_declaration(piece);
     }
@@ -128,6 +148,7 @@ class Cutter {
   clang::IdentifierTable& names_;
   Outline& outline_;
   llvm::DenseMap<clang::SourceLocation, const clang::TagDecl*> bodies_;  ///< by opening brace
+  llvm::DenseSet<clang::SourceLocation> locals_;
 };
 
 }  // namespace
@@ -161,9 +182,10 @@ std::optional<size_t> piece_at(const Transcript& transcript, const Outline& outl
   return outline.owners[std::clamp<size_t>(count, 1, outline.owners.size()) - 1];
 }
 
-std::vector<bool> reached_from(const Outline& outline, std::span<const size_t> roots) {
+std::vector<bool> reached_from(const Outline& outline, std::span<const size_t> roots,
+                               std::span<const clang::IdentifierInfo* const> names) {
   std::vector<bool> reached(outline.pieces.size());
-  llvm::DenseSet<const clang::IdentifierInfo*> mentioned;
+  llvm::DenseSet<const clang::IdentifierInfo*> mentioned(names.begin(), names.end());
   const auto reach = [&](size_t index) {
     reached[index] = true;
     mentioned.insert(outline.pieces[index].mentions.begin(), outline.pieces[index].mentions.end());

@@ -20,6 +20,8 @@ struct Piece {
   size_t end = 0;
   std::optional<size_t> parent;  ///< the class that it is a member of
   Need need = Need::Never;
+  bool is_frame = false;  ///< `namespace a {`, `}`, `public:` and the like
+  std::string stand_in;   ///< what takes its place in its class where it is left out
   std::vector<const clang::IdentifierInfo*> names;     ///< that it declares
   std::vector<const clang::IdentifierInfo*> mentions;  ///< its members' are their own
   const clang::FunctionDecl* kernel = nullptr;
@@ -37,8 +39,10 @@ Outline outline_of(const Transcript& transcript, const clang::ASTContext& ast);
 std::optional<size_t> piece_at(const Transcript& transcript, const Outline& outline,
                                clang::SourceLocation place);
 
-/// For each piece, whether `roots` need it. A name reaches all that is called so, which takes in
-/// overloads, specializations and whatever a template may come to call.
-std::vector<bool> reached_from(const Outline& outline, std::span<const size_t> roots);
+/// For each piece, whether `roots` need it, or code that mentions `names`. A name reaches all that
+/// is called so, which takes in overloads, specializations and whatever a template may come to
+/// call.
+std::vector<bool> reached_from(const Outline& outline, std::span<const size_t> roots,
+                               std::span<const clang::IdentifierInfo* const> names = {});
 
 }  // namespace toofast::cuda_file

@@ -3,19 +3,20 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <fmt/core.h>
 
 #include "analyzer/compiler/frontend/clang_run.hpp"
 #include "analyzer/compiler/frontend/cuda/doubts.hpp"
 #include "analyzer/compiler/frontend/cuda/kernel_names.hpp"
-#include "analyzer/compiler/frontend/cuda/leniency.hpp"
 #include "analyzer/compiler/frontend/cuda/needs.hpp"
 #include "analyzer/compiler/frontend/cuda/nvrtc_source.hpp"
+#include "analyzer/compiler/frontend/cuda/repairs.hpp"
 #include "analyzer/compiler/frontend/declarations.hpp"
-#include "model/kernel_address.hpp"
 
 namespace toofast::cuda_file {
 namespace {
+
+/// Clang reports one fault in a string of assembly at a time.
+constexpr int kMostRoundsOfRepairs = 8;
 
 /// The preprocessor's errors, `#error` among them, and assertions about the file's own settings.
 bool stops_every_kernel(const CompileError& error, const Piece* piece,
@@ -29,23 +30,26 @@ bool stops_every_kernel(const CompileError& error, const Piece* piece,
                             error.id);
 }
 
-/// Code that instantiates the templates. An overload gets its name from its declaration.
-std::string epilogue_for(std::vector<std::string> wanted) {
-  std::string overloads;
-  for (const auto& [i, name] : llvm::enumerate(wanted)) {
-    if (!name.ends_with(')')) continue;
-    overloads += fmt::format("\n\n#line 1 \"--kernel\"\nauto* __toofast_overload{} = {};\n", i,
-                             kernel_address(name));
+/// The identifiers in names such as "map<Square, 2>", whose template does not mention them.
+std::vector<const clang::IdentifierInfo*> identifiers_in(clang::Preprocessor& preprocessor,
+                                                         std::span<const std::string> names) {
+  const auto is_in_word = [](char letter) { return clang::isAsciiIdentifierContinue(letter); };
+  std::vector<const clang::IdentifierInfo*> identifiers;
+  for (llvm::StringRef rest : names) {
+    while (!(rest = rest.drop_until(is_in_word)).empty()) {
+      identifiers.push_back(preprocessor.getIdentifierInfo(rest.take_while(is_in_word)));
+      rest = rest.drop_while(is_in_word);
+    }
   }
-  std::erase_if(wanted, [](const std::string& name) { return name.ends_with(')'); });
-  return instantiation_of(wanted) + overloads;
+  return identifiers;
 }
 
 class Surveyor : public Onlooker {
  public:
-  Surveyor(size_t text_size, const std::vector<std::string>& wanted, const CudaOptions& options,
-           Survey& survey)
-      : text_size_(text_size), wanted_(wanted), options_(options), survey_(survey) {}
+  Surveyor(const std::vector<std::string>& wanted, const CudaOptions& options, Survey& survey)
+      : wanted_(wanted), options_(options), survey_(survey) {}
+
+  const FileTexts& repairs() const { return repairs_; }
 
  private:
   void start(clang::CompilerInstance& clang) override {
@@ -55,9 +59,11 @@ class Surveyor : public Onlooker {
   void finish(clang::CompilerInstance& clang, clang::CodeGenerator& generator,
               std::span<const CompileError> errors, Program& program) override {
     outline_ = outline_of(transcript_, clang.getASTContext());
+    repairs_ = repaired_files(transcript_, errors);
     const clang::SourceManager& sources = transcript_.sources();
-    epilogue_ =
-        transcript_.tokens_before(sources.getComposedLoc(sources.getMainFileID(), text_size_));
+    epilogue_ = transcript_.tokens_before(
+        sources.getLocForEndOfFile(sources.getMainFileID())
+            .getLocWithOffset(-static_cast<int>(instantiation_of(wanted_).size())));
     assign_errors(errors);
     for (const Include& header : transcript_.missing_headers) {
       if (!llvm::is_contained(survey_.missing_headers, header.name))
@@ -67,22 +73,39 @@ class Surveyor : public Onlooker {
     const std::vector<size_t> sound = sound_kernels();
     survey_.has_sound_kernel = !sound.empty();
     name_instances(sound);
-    const Excerpt excerpt(transcript_, outline_, needed_by(sound));
-    survey_.excerpt = excerpt.text(Excerpt::Includes::Kept);
-    if (!errors.empty()) return;
-    complete_signatures(program.kernels, generator);
-    program.device_side =
-        device_side_of(transcript_, excerpt, clang.getASTContext(), options_.nvrtc);
+    std::vector<std::string> instances = survey_.wanted;
+    llvm::append_range(instances, survey_.offered);
+    survey_.excerpt = excerpt_for(sound, instances).text(Excerpt::Includes::Kept);
+    if (errors.empty()) complete_program(program, sound, generator);
+  }
+
+  /// Each kernel has a side of its own, so that one which NVRTC rejects does not fail the others.
+  void complete_program(Program& program, std::span<const size_t> sound,
+                        clang::CodeGenerator& generator) const {
+    llvm::MapVector<const clang::IdentifierInfo*, std::vector<const Signature*>> families;
+    for (Signature& signature : program.kernels) {
+      const clang::FunctionDecl& kernel = declaration_of(signature, generator);
+      complete_signature(signature, kernel);
+      families[kernel.getIdentifier()].push_back(&signature);
+    }
+    for (const auto& [name, signatures] : families) {
+      std::vector<size_t> pieces;
+      for (const size_t piece : sound) {
+        if (outline_.pieces[piece].kernel->getIdentifier() == name) pieces.push_back(piece);
+      }
+      std::vector<std::string> instances;
+      for (const Signature* signature : signatures) instances.push_back(signature->name);
+      const auto side = std::make_shared<const DeviceSide>(device_side_of(
+          transcript_, excerpt_for(pieces, instances),
+          declaration_of(*signatures[0], generator).getASTContext(), options_.nvrtc));
+      for (const Signature* signature : signatures) program.device_sides[signature->symbol] = side;
+    }
   }
 
   /// An error in a library belongs to the user's code that led there.
   void assign_errors(std::span<const CompileError> errors) {
     std::vector<CompileError> fatal;
     for (const CompileError& error : errors) {
-      if (const auto ignored = ignored_by_nvcc(transcript_, outline_, error)) {
-        transcript_.skipped.push_back(*ignored);
-        continue;
-      }
       const auto place =
           llvm::find_if(error.places, [&](auto at) { return transcript_.is_users(at); });
       const std::optional<size_t> index =
@@ -154,44 +177,33 @@ class Surveyor : public Onlooker {
         if (auto name = as_instance_of(kernel, wanted)) survey_.wanted.push_back(*name);
       }
       const std::vector<std::string> instances = instances_of(kernel);
-      llvm::append_range(survey_.launched, instances);
+      llvm::append_range(survey_.offered, instances);
       const auto& parameters = *kernel.getDescribedFunctionTemplate()->getTemplateParameters();
       if (instances.empty() && parameters.getMinRequiredArguments() == 0 &&
           !parameters.hasParameterPack()) {
-        survey_.wanted.push_back(qualified_name(kernel) + "<>");
+        survey_.offered.push_back(qualified_name(kernel) + "<>");
         survey_.lacks_instance = true;
       }
     }
   }
 
-  /// The arguments of an instance may name types that its template does not.
-  std::vector<bool> needed_by(std::span<const size_t> kernels) {
-    Piece names{.begin = epilogue_, .need = Need::Always};
-    for (llvm::StringRef rest : llvm::concat<std::string>(survey_.wanted, survey_.launched)) {
-      while (!(rest = rest.drop_until([](char letter) {
-                return clang::isAsciiIdentifierStart(letter);
-              })).empty()) {
-        const llvm::StringRef word =
-            rest.take_while([](char letter) { return clang::isAsciiIdentifierContinue(letter); });
-        names.mentions.push_back(transcript_.preprocessor->getIdentifierInfo(word));
-        rest = rest.drop_front(word.size());
-      }
-    }
-    outline_.pieces.push_back(std::move(names));
-    std::vector<bool> kept = reached_from(outline_, kernels);
+  Excerpt excerpt_for(std::span<const size_t> kernels,
+                      std::span<const std::string> instances) const {
+    std::vector<bool> kept =
+        reached_from(outline_, kernels, identifiers_in(*transcript_.preprocessor, instances));
     for (const auto& [i, piece] : llvm::enumerate(outline_.pieces)) {
       if (piece.begin >= epilogue_) kept[i] = false;
     }
-    return kept;
+    return {transcript_, outline_, kept};
   }
 
-  size_t text_size_;
   const std::vector<std::string>& wanted_;
   const CudaOptions& options_;
   Survey& survey_;
 
   Transcript transcript_;
   Outline outline_;
+  FileTexts repairs_;
   size_t epilogue_ = 0;  ///< the first token of the code that we append
   std::vector<std::pair<size_t, const CompileError*>> errors_;  ///< with their pieces
 };
@@ -200,10 +212,14 @@ class Surveyor : public Onlooker {
 
 Survey survey_cuda(const std::string& file, const std::string& text,
                    const std::vector<std::string>& wanted, const CudaOptions& options) {
-  Survey survey;
-  Surveyor surveyor(text.size(), wanted, options, survey);
-  survey.program = run_clang(file, text + epilogue_for(wanted), options.clang, &surveyor);
-  return survey;
+  FileTexts texts = {{file, text + instantiation_of(wanted)}};
+  for (int round = 0;; ++round) {
+    Survey survey;
+    Surveyor surveyor(wanted, options, survey);
+    survey.program = run_clang(file, texts, options.clang, &surveyor);
+    if (surveyor.repairs().empty() || round == kMostRoundsOfRepairs) return survey;
+    for (const auto& [name, repaired] : surveyor.repairs()) texts[name] = repaired;
+  }
 }
 
 }  // namespace toofast::cuda_file

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -20,10 +18,11 @@ struct Survey {
   bool has_sound_kernel = false;
   std::vector<std::string> missing_headers;
 
-  std::string excerpt;                ///< what the sound kernels need, for another run of Clang
-  std::vector<std::string> wanted;    ///< instances for that run, with their namespaces
-  std::vector<std::string> launched;  ///< those of the host code, which the excerpt lacks
-  bool lacks_instance = false;        ///< of a template whose parameters all have defaults
+  std::string excerpt;              ///< what the sound kernels need, for another run of Clang
+  std::vector<std::string> wanted;  ///< the user's instances for that run, with their namespaces
+  /// Those that the host code launches, and those of templates whose parameters all have defaults.
+  std::vector<std::string> offered;
+  bool lacks_instance = false;  ///< `program` does not have all of `offered`
 };
 
 /// `wanted` are instances of kernel templates.

@@ -3,6 +3,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/Regex.h>
 
+#include "model/installation.hpp"
+
 namespace toofast::cuda_file {
 namespace {
 
@@ -49,7 +51,7 @@ class Scribe : public clang::PPCallbacks {
   void take(const clang::Token& token) {
     if (token.is(clang::tok::eof) || !transcript_.is_users(token.getLocation())) return;
     if (token.is(clang::tok::annot_pragma_loop_hint)) take_loop_hint(token);
-    if (token.isAnnotation()) return;
+    if (token.isAnnotation() && token.isNot(clang::tok::annot_pragma_pack)) return;
     depth_ += int{token.is(clang::tok::l_brace)} - int{token.is(clang::tok::r_brace)};
     transcript_.tokens.push_back(token);
   }
@@ -64,7 +66,7 @@ class Scribe : public clang::PPCallbacks {
     transcript_.loop_hints[transcript_.tokens.size()] = {text, token.getLocation()};
   }
 
-  /// The command line and the stand-ins are in no file.
+  /// Our stand-ins for missing headers are in no file.
   bool speaks_for_user(clang::SourceLocation place) const {
     return transcript_.is_users(place) || !sources_.getFileEntryRefForID(sources_.getFileID(place));
   }
@@ -72,11 +74,28 @@ class Scribe : public clang::PPCallbacks {
   void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
                         clang::SrcMgr::CharacteristicKind kind, clang::FileID /*previous*/,
                         clang::SourceLocation /*place*/) override {
-    if (reason != LexedFileChangeReason::EnterFile || clang::SrcMgr::isSystem(kind)) return;
-    const auto entry = sources_.getFileEntryRefForID(file);
-    if (!entry || entry->getName().ends_with("/toofast_cuda.h")) return;
     const clang::SourceLocation include = sources_.getIncludeLoc(file);
-    if (include.isInvalid() || speaks_for_user(include)) transcript_.files[file] = include;
+    if (reason == LexedFileChangeReason::EnterFile && !clang::SrcMgr::isSystem(kind) &&
+        (file == sources_.getMainFileID() || transcript_.is_users(include))) {
+      transcript_.files[file] = include;
+    }
+    pose_as_nvcc(transcript_.files.contains(file));
+  }
+
+  /// The user's code must take the branches that it takes under nvcc, but the C++ library has to
+  /// know who compiles it.
+  void pose_as_nvcc(bool posing) {
+    clang::Preprocessor& preprocessor = *transcript_.preprocessor;
+    clang::IdentifierInfo* name = preprocessor.getIdentifierInfo("__clang__");
+    clang::MacroInfo* macro = preprocessor.getMacroInfo(name);
+    if (posing && macro) {
+      hidden_macro_ = macro;
+      preprocessor.appendMacroDirective(name,
+                                        new (preprocessor.getPreprocessorAllocator())
+                                            clang::UndefMacroDirective(macro->getDefinitionLoc()));
+    } else if (!posing && hidden_macro_) {
+      preprocessor.appendDefMacroDirective(name, std::exchange(hidden_macro_, nullptr));
+    }
   }
 
   bool FileNotFound(llvm::StringRef /*name*/) override { return true; }
@@ -91,7 +110,7 @@ class Scribe : public clang::PPCallbacks {
     const Include include{name.str(), hash, is_library_header(name)};
     if (transcript_.is_users(hash)) transcript_.foreign_includes.push_back(include);
     if (!file) {
-      if (speaks_for_user(hash)) transcript_.missing_headers.push_back(include);
+      if (transcript_.is_users(hash)) transcript_.missing_headers.push_back(include);
       if (depth_ == 0 && transcript_.is_users(hash)) enter_stand_in(name, hash);
     } else if (speaks_for_user(hash) && is_device_header(name)) {
       transcript_.toolkit_headers.push_back(name.str());
@@ -118,6 +137,7 @@ class Scribe : public clang::PPCallbacks {
 
   Transcript& transcript_;
   clang::SourceManager& sources_;
+  clang::MacroInfo* hidden_macro_ = nullptr;
   int depth_ = 0;  ///< of braces
 };
 
@@ -125,6 +145,12 @@ class Scribe : public clang::PPCallbacks {
 
 bool Transcript::is_users(clang::SourceLocation place) const {
   return place.isValid() && files.contains(sources().getFileID(sources().getExpansionLoc(place)));
+}
+
+bool Transcript::is_in_host_library(clang::SourceLocation place) const {
+  static const std::string kOurs = data_file("include/cuda");
+  return place.isValid() && !is_users(place) && !sources().isWrittenInCommandLineFile(place) &&
+         !sources().getFilename(sources().getExpansionLoc(place)).starts_with(kOurs);
 }
 
 size_t Transcript::tokens_before(clang::SourceLocation place) const {

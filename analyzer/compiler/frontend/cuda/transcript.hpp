@@ -33,9 +33,10 @@ struct Transcript {
   clang::Preprocessor* preprocessor = nullptr;
   /// The source and each inclusion of a header of the user's, with the place of its `#include`.
   llvm::MapVector<clang::FileID, clang::SourceLocation> files;
-  std::vector<clang::Token> tokens;             ///< of those files, with macros expanded
+  /// Of those files, with macros expanded. A `#pragma pack` is one token.
+  std::vector<clang::Token> tokens;
   llvm::DenseMap<size_t, LoopHint> loop_hints;  ///< by the token that follows
-  std::vector<clang::SourceRange> skipped;      ///< by `#if`, or by nvcc
+  std::vector<clang::SourceRange> skipped;      ///< by `#if`
   std::vector<MacroUse> macro_uses;
   std::vector<Include> foreign_includes;     ///< of headers that are not the user's
   std::vector<std::string> toolkit_headers;  ///< that device code may need
@@ -43,6 +44,8 @@ struct Transcript {
 
   const clang::SourceManager& sources() const { return preprocessor->getSourceManager(); }
   bool is_users(clang::SourceLocation place) const;
+  /// Not the user's, and not in our stand-ins for the toolkit.
+  bool is_in_host_library(clang::SourceLocation place) const;
   /// The number of tokens that come before the place.
   size_t tokens_before(clang::SourceLocation place) const;
 };
