@@ -40,6 +40,8 @@ Extent parse_extent(std::string_view text) {
   if (parts.size() > 3) throw InputError("'{}' has more than 3 dimensions", text);
   Extent extent;
   for (const std::string_view part : parts) {
+    if (!part.starts_with("0x") && part.find('x') != std::string_view::npos)
+      throw InputError("'{}' is not a size; commas separate dimensions, as in 8,8", text);
     if (extent.dimensions > 0 && part.size() == 3 && part[0] == '0' && part[1] != 'x') {
       throw InputError("commas separate dimensions; write '{}' without them", text);
     }

@@ -140,6 +140,8 @@ TEST(Range, RefusesWhatNoDeviceWouldLaunch) {
   EXPECT_REFUSAL(range_of("--global 1000 --local 64"),
                  "--global: 1000 is not a multiple of the local size 64; the next one is 1024");
   EXPECT_REFUSAL(range_of("--global 0"), "--global: a size must be at least 1");
+  EXPECT_REFUSAL(range_of("--global 8x8"),
+                 "--global: '8x8' is not a size; commas separate dimensions, as in 8,8");
   EXPECT_REFUSAL(range_of("--global 1,048,576"),
                  "--global: commas separate dimensions; write '1,048,576' without them");
   EXPECT_REFUSAL(

@@ -176,12 +176,40 @@ TEST_F(CudaFile, KeepsWhatBearsOnAKernelThatDoesNotNameIt) {
 
 TEST_F(CudaFile, TakesTheBranchesThatNvccTakes) {
   EXPECT_EQ(error_of(R"(#include <cfloat>
-    #if defined(__clang__) || !defined(__NVCC__)
+    #if defined(__clang__) || __GNUC__ < 9 || !defined(__NVCC__)
     #error not nvcc
     #endif
     #include <vector>
     __global__ void k() {})"),
             "no error");
+}
+
+TEST_F(CudaFile, GivesASpecializationTheQualifiersOfItsTemplate) {
+  const std::string text = device_text(compile_file(R"(template <class T> __device__ int f(T);
+    template <> int f(float) { return 22; }
+    template <class T> __global__ void k(T* p) {}
+    template<> void k(int* p) { *p = f(1.0f); })"));
+  EXPECT_THAT(text, HasSubstr("template <> __device__  int f(float) { return 22; }"));
+  EXPECT_THAT(text, HasSubstr("template<> __global__  void k(int* p)"));
+}
+
+TEST_F(CudaFile, RefusesAKernelThatMayNeedALostSpecialization) {
+  const std::string rest = R"(
+    template <class T> struct Tile { static constexpr int size = 16; };
+    template <> struct Tile<gadget> { static constexpr int size = 32; };
+    __global__ void k(int* p) { *p = Tile<float>::size; })";
+  EXPECT_THAT(error_of("#include \"types.h\"" + rest), HasSubstr("identifier 'gadget'"));
+  EXPECT_EQ(error_of("#include <torch/extension.h>" + rest), "no error");
+}
+
+TEST_F(CudaFile, EndsALineAtACarriageReturn) {
+  EXPECT_EQ(device_text(compile_file("// k\r__global__ void k() {}\r\n")),
+            "#line 1 \"k.cu\"\n// k\n__global__ void k() {}");
+}
+
+TEST_F(CudaFile, AsksForTheFileThatDefinesTheKernels) {
+  EXPECT_EQ(error_of("__global__ void k(int*);"),
+            "k.cu only declares its kernels; give the file that defines them");
 }
 
 TEST_F(CudaFile, TellsALocalVariableFromItsFaultyNamesake) {

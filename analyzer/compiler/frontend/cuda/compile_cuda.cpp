@@ -93,6 +93,8 @@ Known<Program> compile_cuda(const Source& source, const Dialect& dialect) {
     return Missing{with_likely_cause(with_template_heads(program.reason(), whole, source), whole)};
   for (Signature& kernel : program->kernels) kernel.missing_headers = whole.missing_headers;
   list_refused_kernels(whole, file, *program);
+  if (program->kernels.empty())
+    throw InputError("{} only declares its kernels; give the file that defines them", file);
   return program;
 }
 

@@ -135,7 +135,10 @@ std::string Excerpt::text_of(clang::FileID id, Includes foreign) const {
   for (unsigned i = 0; i < original.size(); ++i) {
     if (const auto found = file.insertions.find(i); found != file.insertions.end())
       text += found->second;
-    text += file.shown[i] || clang::isVerticalWhitespace(original[i]) ? original[i] : ' ';
+    // To NVRTC, a carriage return alone ends no line.
+    const bool is_lone_return = original[i] == '\r' && !original.substr(i).starts_with("\r\n");
+    const char letter = is_lone_return ? '\n' : original[i];
+    text += file.shown[i] || clang::isVerticalWhitespace(letter) ? letter : ' ';
   }
   return text + '\n';
 }

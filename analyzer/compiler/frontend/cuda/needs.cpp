@@ -139,6 +139,23 @@ std::vector<const clang::IdentifierInfo*> likely_names(llvm::ArrayRef<clang::Tok
   return names;
 }
 
+/// `template <> ...`, or `template <...> struct Name<`.
+bool is_specialization(llvm::ArrayRef<clang::Token> head) {
+  if (head.size() < 3 || head[0].isNot(clang::tok::kw_template)) return false;
+  for (size_t i = 0; i + 2 < head.size(); ++i) {
+    if (head[i].isOneOf(clang::tok::kw_struct, clang::tok::kw_class) &&
+        head[i + 2].is(clang::tok::less))
+      return true;
+  }
+  return head[2].is(clang::tok::greater);
+}
+
+/// A specialization for a missing library's type, such as `at::Half`, is none for a kernel's types.
+bool misses_only_libraries(const Transcript& transcript) {
+  return !transcript.missing_headers.empty() &&
+         std::ranges::all_of(transcript.missing_headers, &Include::is_library);
+}
+
 }  // namespace
 
 void describe_piece(const Transcript& transcript, const clang::Decl& declaration, Piece& piece) {
@@ -163,6 +180,7 @@ void describe_broken_piece(const Transcript& transcript, Piece& piece) {
   const llvm::ArrayRef<clang::Token> head = tokens.take_until(is_brace);
   if (find_attribute(head, "device") < head.size() ||
       find_attribute(head, "constant") < head.size() ||
+      (is_specialization(head) && !misses_only_libraries(transcript)) ||
       llvm::any_of(head, [](auto& token) { return token.is(clang::tok::kw_constexpr); })) {
     piece.need = Need::IfNamed;
     llvm::append_range(piece.names, likely_names(head));

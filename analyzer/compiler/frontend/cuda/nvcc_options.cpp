@@ -100,6 +100,8 @@ std::vector<std::string> device_side_arguments(const std::string& standard, unsi
       "--cuda-feature=+ptx80", "-D__NVCC__", "-U__CUDA_ARCH__",
       fmt::format("-D__CUDA_ARCH__={}0", architecture),
       fmt::format("-D__CUDA_ARCH_LIST__={}0", architecture),
+      // What `__GNUC__` is in the user's files.
+      "-D__toofast_nvcc__GNUC__=12",
       // No toolkit is here, and so none that is installed changes the result.
       "--cuda-path=" + headers.string(), "-nocudainc", "-nocudalib", "-nobuiltininc", "-isystem",
       headers / "cuda", "-isystem", headers / "clang/cuda_wrappers", "-isystem", headers / "clang",

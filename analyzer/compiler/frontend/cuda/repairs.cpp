@@ -16,6 +16,7 @@ struct Repair {
 
 using Repairs = std::vector<Repair>;
 
+/// The number of tokens if none is there.
 size_t token_at(const Transcript& transcript, clang::SourceLocation place) {
   return std::ranges::find(transcript.tokens, place, &clang::Token::getLocation) -
          transcript.tokens.begin();
@@ -23,12 +24,21 @@ size_t token_at(const Transcript& transcript, clang::SourceLocation place) {
 
 /// The token so spelled that stands before `end` in its declaration, or null.
 const clang::Token* find_specifier(const Transcript& transcript, size_t end, llvm::StringRef word) {
+  if (end == transcript.tokens.size()) return nullptr;
   for (size_t i = end; i-- > 0;) {
     const clang::Token& token = transcript.tokens[i];
     if (token.isOneOf(clang::tok::semi, clang::tok::l_brace, clang::tok::r_brace)) break;
     if (!token.isAnnotation() && transcript.preprocessor->getSpelling(token) == word) return &token;
   }
   return nullptr;
+}
+
+std::string qualifiers_before(const Transcript& transcript, size_t end) {
+  std::string qualifiers;
+  for (const std::string word : {"host", "device", "global"}) {
+    if (find_specifier(transcript, end, word)) qualifiers += "__" + word + "__ ";
+  }
+  return qualifiers;
 }
 
 /// nvcc ignores a `#pragma unroll` that no loop follows, as Clang does a pragma that it does not
@@ -77,6 +87,17 @@ Repairs skip_constructors(const Transcript& transcript, clang::SourceLocation na
   return repairs;
 }
 
+/// It gives a specialization the `__device__` or `__global__` of its template, which a note names.
+Repairs inherit_qualifiers(const Transcript& transcript, const CompileError& error) {
+  const size_t name = token_at(transcript, error.places.front());
+  const clang::Token* head = find_specifier(transcript, name, "template");
+  if (!head || error.places.size() < 2 || !qualifiers_before(transcript, name).empty()) return {};
+  const std::string qualifiers =
+      qualifiers_before(transcript, token_at(transcript, error.places[1]));
+  if (qualifiers.empty() || head[2].isNot(clang::tok::greater)) return {};
+  return {{head[2].getLocation(), 1, "> " + qualifiers}};
+}
+
 /// It takes `%laneid` for `%%laneid`.
 Repairs escape_register(const Transcript& transcript, clang::SourceLocation place) {
   const auto [file, offset] = transcript.sources().getDecomposedSpellingLoc(place);
@@ -94,6 +115,8 @@ Repairs repairs_for(const Transcript& transcript, const CompileError& error) {
     case clang::diag::err_cuda_nonstatic_constdev: return drop_device(transcript, place);
     case clang::diag::err_cuda_extern_shared: return make_static(transcript, place);
     case clang::diag::err_shared_var_init: return skip_constructors(transcript, place);
+    case clang::diag::err_function_template_spec_no_match:
+      return inherit_qualifiers(transcript, error);
     case clang::diag::err_asm_invalid_escape: return escape_register(transcript, place);
     default: return {};
   }

@@ -18,10 +18,10 @@ using __toofast_promoted = typename __toofast_if<!(__is_class(_Types) || ...)>::
   __toofast_promoted<_Tp> name(_Tp x) {             \
     return name(double(x));                         \
   }
-#define TOOFAST_BINARY(name)                        \
-  template <class _Tp, class _Up>                   \
-  __toofast_promoted<_Tp, _Up> name(_Tp x, _Up y) { \
-    return name(double(x), double(y));              \
+#define TOOFAST_BINARY(name)                                       \
+  template <class _Tp, class _Up, class = decltype(_Tp() * _Up())> \
+  __toofast_promoted<_Tp, _Up> name(_Tp x, _Up y) {                \
+    return name(double(x), double(y));                             \
   }
 
 // NVRTC's own `pow(float, int)` stays in `float`, which is much faster than what nvcc compiles.

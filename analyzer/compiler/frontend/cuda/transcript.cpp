@@ -43,6 +43,24 @@ std::string stand_in_for(llvm::StringRef header) {
   return text;
 }
 
+/// Either may be undefined.
+void swap_macros(clang::Preprocessor& preprocessor, llvm::StringRef one, llvm::StringRef other) {
+  const auto set = [&](clang::IdentifierInfo* name, clang::MacroInfo* macro) {
+    if (macro) {
+      preprocessor.appendDefMacroDirective(name, macro);
+    } else if (const clang::MacroInfo* old = preprocessor.getMacroInfo(name)) {
+      preprocessor.appendMacroDirective(name,
+                                        new (preprocessor.getPreprocessorAllocator())
+                                            clang::UndefMacroDirective(old->getDefinitionLoc()));
+    }
+  };
+  clang::IdentifierInfo* first = preprocessor.getIdentifierInfo(one);
+  clang::IdentifierInfo* second = preprocessor.getIdentifierInfo(other);
+  clang::MacroInfo* kept = preprocessor.getMacroInfo(first);
+  set(first, preprocessor.getMacroInfo(second));
+  set(second, kept);
+}
+
 class Scribe : public clang::PPCallbacks {
  public:
   explicit Scribe(Transcript& transcript)
@@ -79,23 +97,16 @@ class Scribe : public clang::PPCallbacks {
         (file == sources_.getMainFileID() || transcript_.is_users(include))) {
       transcript_.files[file] = include;
     }
-    pose_as_nvcc(transcript_.files.contains(file));
+    if (transcript_.files.contains(file) != is_posing_) swap_identity();
   }
 
-  /// The user's code must take the branches that it takes under nvcc, but the C++ library has to
-  /// know who compiles it.
-  void pose_as_nvcc(bool posing) {
-    clang::Preprocessor& preprocessor = *transcript_.preprocessor;
-    clang::IdentifierInfo* name = preprocessor.getIdentifierInfo("__clang__");
-    clang::MacroInfo* macro = preprocessor.getMacroInfo(name);
-    if (posing && macro) {
-      hidden_macro_ = macro;
-      preprocessor.appendMacroDirective(name,
-                                        new (preprocessor.getPreprocessorAllocator())
-                                            clang::UndefMacroDirective(macro->getDefinitionLoc()));
-    } else if (!posing && hidden_macro_) {
-      preprocessor.appendDefMacroDirective(name, std::exchange(hidden_macro_, nullptr));
-    }
+  /// The user's code must take the branches that it takes under nvcc with GCC, but the C++ library
+  /// has to know who compiles it. So these macros trade places with nvcc's, which the options
+  /// define.
+  void swap_identity() {
+    is_posing_ = !is_posing_;
+    for (const std::string name : {"__clang__", "__GNUC__"})
+      swap_macros(*transcript_.preprocessor, name, "__toofast_nvcc" + name);
   }
 
   bool FileNotFound(llvm::StringRef /*name*/) override { return true; }
@@ -137,7 +148,7 @@ class Scribe : public clang::PPCallbacks {
 
   Transcript& transcript_;
   clang::SourceManager& sources_;
-  clang::MacroInfo* hidden_macro_ = nullptr;
+  bool is_posing_ = false;
   int depth_ = 0;  ///< of braces
 };
 
