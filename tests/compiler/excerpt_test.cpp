@@ -188,9 +188,12 @@ TEST_F(CudaFile, GivesASpecializationTheQualifiersOfItsTemplate) {
   const std::string text = device_text(compile_file(R"(template <class T> __device__ int f(T);
     template <> int f(float) { return 22; }
     template <class T> __global__ void k(T* p) {}
-    template<> void k(int* p) { *p = f(1.0f); })"));
-  EXPECT_THAT(text, HasSubstr("template <> __device__  int f(float) { return 22; }"));
-  EXPECT_THAT(text, HasSubstr("template<> __global__  void k(int* p)"));
+    struct Far { __device__ int g(); };
+    int Far::g() { return 1; }
+    template<> void k(int* p) { *p = f(1.0f) + Far().g(); })"));
+  EXPECT_THAT(text, HasSubstr("__device__ int Far::g() { return 1; }"));
+  EXPECT_THAT(text, HasSubstr("template <> __device__ int f(float) { return 22; }"));
+  EXPECT_THAT(text, HasSubstr("template<> __global__ void k(int* p)"));
 }
 
 TEST_F(CudaFile, RefusesAKernelThatMayNeedALostSpecialization) {

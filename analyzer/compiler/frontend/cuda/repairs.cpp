@@ -22,12 +22,16 @@ size_t token_at(const Transcript& transcript, clang::SourceLocation place) {
          transcript.tokens.begin();
 }
 
+bool ends_declaration(const clang::Token& token) {
+  return token.isOneOf(clang::tok::semi, clang::tok::l_brace, clang::tok::r_brace);
+}
+
 /// The token so spelled that stands before `end` in its declaration, or null.
 const clang::Token* find_specifier(const Transcript& transcript, size_t end, llvm::StringRef word) {
   if (end == transcript.tokens.size()) return nullptr;
   for (size_t i = end; i-- > 0;) {
     const clang::Token& token = transcript.tokens[i];
-    if (token.isOneOf(clang::tok::semi, clang::tok::l_brace, clang::tok::r_brace)) break;
+    if (ends_declaration(token)) break;
     if (!token.isAnnotation() && transcript.preprocessor->getSpelling(token) == word) return &token;
   }
   return nullptr;
@@ -87,15 +91,33 @@ Repairs skip_constructors(const Transcript& transcript, clang::SourceLocation na
   return repairs;
 }
 
-/// It gives a specialization the `__device__` or `__global__` of its template, which a note names.
+/// Where the declaration of `name` starts, behind its `template <...>`.
+size_t start_of_specifiers(const Transcript& transcript, size_t name) {
+  const std::vector<clang::Token>& tokens = transcript.tokens;
+  size_t next = name;
+  while (next > 0 && !ends_declaration(tokens[next - 1])) --next;
+  for (int depth = 0; next < name && (depth > 0 || tokens[next].isOneOf(clang::tok::kw_template,
+                                                                        clang::tok::less));
+       ++next) {
+    depth += int{tokens[next].is(clang::tok::less)} - int{tokens[next].is(clang::tok::greater)} -
+             2 * int{tokens[next].is(clang::tok::greatergreater)};
+  }
+  return next;
+}
+
+/// It gives a specialization, or a member that is defined outside its class, the `__device__` or
+/// `__global__` of the declaration, which a note names.
 Repairs inherit_qualifiers(const Transcript& transcript, const CompileError& error) {
   const size_t name = token_at(transcript, error.places.front());
-  const clang::Token* head = find_specifier(transcript, name, "template");
-  if (!head || error.places.size() < 2 || !qualifiers_before(transcript, name).empty()) return {};
+  if (name == transcript.tokens.size() || error.places.size() < 2 ||
+      !qualifiers_before(transcript, name).empty())
+    return {};
   const std::string qualifiers =
       qualifiers_before(transcript, token_at(transcript, error.places[1]));
-  if (qualifiers.empty() || head[2].isNot(clang::tok::greater)) return {};
-  return {{head[2].getLocation(), 1, "> " + qualifiers}};
+  const clang::SourceLocation start =
+      transcript.tokens[start_of_specifiers(transcript, name)].getLocation();
+  if (qualifiers.empty() || start.isMacroID()) return {};
+  return {{start, 0, qualifiers}};
 }
 
 /// It takes `%laneid` for `%%laneid`.
@@ -115,6 +137,7 @@ Repairs repairs_for(const Transcript& transcript, const CompileError& error) {
     case clang::diag::err_cuda_nonstatic_constdev: return drop_device(transcript, place);
     case clang::diag::err_cuda_extern_shared: return make_static(transcript, place);
     case clang::diag::err_shared_var_init: return skip_constructors(transcript, place);
+    case clang::diag::err_member_decl_does_not_match:
     case clang::diag::err_function_template_spec_no_match:
       return inherit_qualifiers(transcript, error);
     case clang::diag::err_asm_invalid_escape: return escape_register(transcript, place);
