@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/compiler/jitter.hpp"
 #include "model/vocabulary.hpp"
 
 namespace toofast {
@@ -9,6 +10,9 @@ namespace {
 
 /// Inputs that lead a kernel astray do so in most groups, so past this time a sample will do.
 constexpr double kScreeningSeconds = 2;
+
+/// Two roundings of one size cancel in half of the samples, so in all six for one element in 64.
+constexpr uint32_t kJitterSamples = 6;
 
 Known<Trace> trace_on(const Attempt& attempt, const Specimen& specimen, const Inputs& inputs,
                       TraceOptions options) {
@@ -90,6 +94,23 @@ Known<Execution> execute_in_tracer(const Attempt& attempt, const Specimen& speci
   const Known<Trace> trace = trace_on(attempt, specimen, inputs, options);
   if (!trace) return Missing{trace.reason()};
   return execution_of(*trace, specimen, inputs);
+}
+
+std::vector<Execution> execute_with_jitter(const Attempt& attempt, const Specimen& specimen,
+                                           const Inputs& inputs) {
+  if (!specimen.is_fully_traced()) return {};
+  TraceOptions options = attempt.tracing;
+  options.keep_contents = true;
+  std::vector<Execution> samples;
+  for (uint32_t salt = 1; salt <= kJitterSamples; ++salt) {
+    Specimen other{.plan = specimen.plan, .holders = specimen.holders};
+    for (const Program& program : specimen.programs)
+      other.programs.push_back(jittered(program, salt));
+    const Known<Trace> trace = trace_on(attempt, other, inputs, options);
+    if (!trace || trace->sampled_share < 1 || spoiling_fault(*trace)) return {};
+    samples.push_back(*execution_of(*trace, other, inputs));
+  }
+  return samples;
 }
 
 std::variant<Execution, DeviceFailure> launch_on_device(const Attempt& attempt, Device& device,

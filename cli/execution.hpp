@@ -34,6 +34,10 @@ using Machine = std::function<Known<Execution>(const Specimen&, const Inputs&)>;
 Known<Execution> execute_in_tracer(const Attempt& attempt, const Specimen& specimen,
                                    const Inputs& inputs);
 
+/// A few executions in the tracer, each with other roundings; none where one of them fails.
+std::vector<Execution> execute_with_jitter(const Attempt& attempt, const Specimen& specimen,
+                                           const Inputs& inputs);
+
 /// For the benchmark's own inputs, on which a failure is the kernel's fault.
 std::variant<Execution, DeviceFailure> launch_on_device(const Attempt& attempt, Device& device,
                                                         const Specimen& specimen,

@@ -99,7 +99,7 @@ void try_in_tracer(const Attempt& attempt, const Specimen& kernel, const Validat
   }
   const Inputs own = *own_inputs(kernel, validation);
   const Machine tracer = std::bind_front(execute_in_tracer, std::cref(attempt));
-  Validator validator{kernel, validation, own, tracer, Producer::Tracer, evidence};
+  Validator validator{attempt, kernel, validation, own, tracer, Producer::Tracer, evidence};
   if (const Known<Execution> actual = tracer(kernel, own)) {
     validator.check_first(*actual);
   } else {
@@ -126,7 +126,7 @@ void try_on_device(const Attempt& attempt, Device& device, Specimen& kernel,
     return;
   }
   const Machine machine = std::bind_front(execute_on_device, std::cref(attempt));
-  Validator validator{kernel, validation, *own, machine, Producer::Device, evidence};
+  Validator validator{attempt, kernel, validation, *own, machine, Producer::Device, evidence};
   if (const std::optional<DeviceFailure> failure = check_first_launch(attempt, device, validator)) {
     record_failure(*failure, kernel, evidence);
     forgo(validation, evidence.timing.reason(), evidence);

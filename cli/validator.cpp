@@ -99,6 +99,17 @@ uint64_t count_untouched(const Produced& produced) {
   return untouched;
 }
 
+/// Only the benchmark's own inputs are ones that the user wants an answer for.
+Skipped ill_conditioned(const Comparison& comparison) {
+  const Subject& subject = comparison.subject;
+  return {
+      subject.inputs.empty() ? "output" : "output on " + subject.inputs,
+      fmt::format("`{}` is up to {:.2g} off, but {} moves as far when only its roundings change; "
+                  "say with --atol and --rtol what you accept",
+                  subject.buffer, *comparison.wrong->worst.error, subject.oracle_name),
+      subject.inputs.empty()};
+}
+
 /// What kept a reference from being traced, such as a function without a definition, may also keep
 /// a driver from building it. That costs the comparison, and not the rest of the report.
 Known<Execution> first_answer(const Machine& machine, const Specimen& reference,
@@ -245,11 +256,23 @@ void Validator::compare_with_reference(const Inputs& inputs, const Execution& ac
     if (inputs.seed != own.seed && short_answers.contains(name)) {
       request.expected_on_other_seed = short_answers.at(name);
     }
-    evidence.comparisons.push_back(
-        compare_buffer(as_output(request, validation, name, actual, expected), inputs,
-                       {name, from, Oracle::Reference, oracle, inputs.label}, produced.side(),
-                       expected.at(name).side()));
     compared = true;
+    ComparisonRequest output = as_output(request, validation, name, actual, expected);
+    const auto compare = [&] {
+      return compare_buffer(output, inputs, {name, from, Oracle::Reference, oracle, inputs.label},
+                            produced.side(), expected.at(name).side());
+    };
+    Comparison comparison = compare();
+    if (may_be_rounding(comparison)) {
+      for (const Execution& sample : execute_with_jitter(attempt, *validation.reference, inputs)) {
+        output.rounded_otherwise.push_back(sample.at(name).contents);
+      }
+      if (is_rounding(*comparison.wrong, compare().wrong)) {
+        evidence.skipped.push_back(ill_conditioned(comparison));
+        continue;
+      }
+    }
+    evidence.comparisons.push_back(std::move(comparison));
   }
   if (compared) return;
   evidence.skipped.push_back(

@@ -6,6 +6,7 @@ namespace toofast {
 
 /// Holds a kernel's output against what was asked for, on one machine, and adds to the evidence.
 struct Validator {
+  const Attempt& attempt;
   const Specimen& kernel;
   const Validation& validation;
   const Inputs& own;

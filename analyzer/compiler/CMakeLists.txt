@@ -15,7 +15,7 @@ toofast_library(frontend
 toofast_data(frontend/cuda/toofast_nvrtc.h AS include/toofast_nvrtc.h)
 toofast_data(frontend/cuda/toofast_nvrtc_math.h AS include/toofast_nvrtc_math.h)
 toofast_library(compiler
-  SOURCES lowering.cpp passes/indirect_calls.cpp passes/accesses.cpp passes/blame.cpp passes/builtins.cpp
+  SOURCES jitter.cpp lowering.cpp passes/indirect_calls.cpp passes/accesses.cpp passes/blame.cpp passes/builtins.cpp
           passes/copies.cpp passes/cuda_pointers.cpp passes/inlining.cpp passes/pipeline.cpp passes/swizzles.cpp
           passes/untraceable.cpp passes/variables.cpp
           study/textures.cpp study/variables.cpp

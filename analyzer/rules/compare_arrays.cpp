@@ -19,7 +19,8 @@ constexpr uint64_t kBlock = 1024;
 using Tolerances = std::vector<Tolerance>;  ///< one for each field
 
 bool same_layout(const Type& a, const Type& b) {
-  return a.size == b.size && std::ranges::equal(a.fields, b.fields, [](const Field& x, const Field& y) {
+  return a.size == b.size &&
+         std::ranges::equal(a.fields, b.fields, [](const Field& x, const Field& y) {
            return x.scalar == y.scalar && x.offset == y.offset;
          });
 }
@@ -52,6 +53,28 @@ bool kernel_left_unwritten(const ComparisonRequest& request, uint64_t element, s
          Lane(contents, field).same_bits(element, Lane(*request.initial, field), element);
 }
 
+/// The spread of a few samples can be small by chance, and a device's `pow` is off by several
+/// units.
+constexpr double kSpreadsOfRounding = 8;
+/// Fewer outputs are sums, whose rounding the derived tolerance knows better.
+constexpr uint64_t kFewestIllConditioned = 32;
+/// For about one element in so many, the other roundings cancel or are not tried.
+constexpr uint64_t kElementsForOneUnexplained = 20;
+/// An error of more tolerances than this leaves a `float` about one digit.
+constexpr double kMostTolerancesOfRounding = 1e4;
+
+bool is_within_spread(const ComparisonRequest& request, uint64_t element, size_t field,
+                      double error) {
+  auto low = static_cast<double>(Lane(request.expected.contents, field)[element]);
+  double high = low;
+  for (const Array& sample : request.rounded_otherwise) {
+    const auto value = static_cast<double>(Lane(sample, field)[element]);
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  return error <= kSpreadsOfRounding * (high - low);
+}
+
 /// Adds the differences of one field in one block to `found`, and returns the largest finite error.
 double compare_block(const ComparisonRequest& request, size_t field, uint64_t first, uint64_t count,
                      const Tolerance& tolerance, std::vector<MismatchTally::Entry>& found) {
@@ -74,6 +97,7 @@ double compare_block(const ComparisonRequest& request, size_t field, uint64_t fi
     const bool finite = std::isfinite(error);
     if (finite) largest = std::max(largest, error);
     if (passes(got[i], want[i], tolerance)) continue;
+    if (finite && is_within_spread(request, first + i, field, error)) continue;
     found.push_back({first + i, field, finite ? error : std::numeric_limits<double>::infinity()});
   }
   return largest;
@@ -220,6 +244,21 @@ Comparison compare_arrays(const ComparisonRequest& request) {
   comparison.unequal_prefix = request.prefix;
   comparison.weakness = Weakness::None;
   return comparison;
+}
+
+bool may_be_rounding(const Comparison& comparison) {
+  if (!comparison.wrong || comparison.unwritten || comparison.is_input || comparison.any_order ||
+      comparison.count < kFewestIllConditioned || !comparison.tolerance ||
+      comparison.tolerance->given) {
+    return false;
+  }
+  const Difference& worst = comparison.wrong->worst;
+  return worst.error && *worst.error <= kMostTolerancesOfRounding * worst.allowed;
+}
+
+bool is_rounding(const Mismatch& all, const std::optional<Mismatch>& unexplained) {
+  return !unexplained || (unexplained->count * kElementsForOneUnexplained <= all.count &&
+                          unexplained->worst.error < all.worst.error);
 }
 
 std::optional<std::string> constant_value(const Array& array, const Footprint* stored) {

@@ -36,6 +36,8 @@ struct ComparisonRequest {
   /// The right contents on another seed, where they are at hand. They show whether a lone result
   /// is small by nature or by chance.
   std::optional<Array> expected_on_other_seed;
+  /// The right contents under other roundings. A float may then be off by a few times their spread.
+  std::vector<Array> rounded_otherwise;
   std::optional<Array> initial;  ///< the buffer before the launch, the same for both sides
   bool poisoned = false;         ///< `initial` is poison, which no kernel is meant to leave
   /// Every buffer that either kernel reads, this one too, as it was before the launch. They size
@@ -52,6 +54,11 @@ struct ComparisonRequest {
 /// Call it for every buffer that either kernel may write, and add each to `Evidence::comparisons`.
 /// The rules see to one finding for each cause, and to keeping `trace-mismatch` quiet for atomics.
 Comparison compare_arrays(const ComparisonRequest& request);
+
+/// Whether `ComparisonRequest::rounded_otherwise` is worth the traces that it costs.
+bool may_be_rounding(const Comparison& comparison);
+/// From what differs without it, and what still does with it.
+bool is_rounding(const Mismatch& all, const std::optional<Mismatch>& unexplained);
 
 /// The one value of an array whose stored elements (all, without `stored`) are two or more and all
 /// the same. For `Evidence::constant_by_fill`.

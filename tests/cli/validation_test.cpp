@@ -162,6 +162,19 @@ TEST_P(EitherWay, ASaveThatCannotBeMadeIsNotSilent) {
   EXPECT_FALSE(exists(folder() / "y.npy"));
 }
 
+TEST_F(Validating, AnIllConditionedFormulaIsNotAccused) {
+  write("k.cl", R"(#define I get_global_id(0)
+    kernel void phase(global float* y) { y[I] = sin((I + 4000) * 0.3f); }
+    kernel void regrouped(global float* y) { y[I] = sin(I * 0.3f + 1200); }
+    kernel void drifting(global float* y) { y[I] = sin((I + 4000) * 0.300005f); })");
+  const Finished honest = judged("check", "regrouped", "--reference phase");
+  EXPECT_EQ(honest.result()["verdict"], "unknown");
+  EXPECT_THAT(honest.out, HasSubstr("phase moves as far when only its roundings change"));
+  EXPECT_EQ(judged("check", "regrouped", "--reference phase --atol 1e-3").status, 0);
+  EXPECT_THAT(errors(judged("check", "drifting", "--reference phase")),
+              ElementsAre("wrong-output"));
+}
+
 TEST_F(Validating, RefusesWhatCannotWork) {
   expect_refusal("--reference twise",
                  "--reference: k.cl has no kernel 'twise'; did you mean 'twice'?");
