@@ -10,9 +10,10 @@ toofast_bundle(${OPENMP_RUNTIME} libgomp.so.1)
 
 # What needs neither a compiler nor a device, so that its tests link at once.
 toofast_library(planner
-  SOURCES arguments.cpp child.cpp claim.cpp expression.cpp memory.cpp pipeline.cpp planner.cpp
-          range.cpp selection.cpp steps.cpp substitution.cpp sweep.cpp terminal.cpp values.cpp
-          given.cpp kernel_choice.cpp reference.cpp textures.cpp variables.cpp zero_copy.cpp
+  SOURCES child.cpp memory.cpp selection.cpp terminal.cpp plan/arguments.cpp plan/claim.cpp
+          plan/expression.cpp plan/given.cpp plan/kernel_choice.cpp plan/pipeline.cpp
+          plan/planner.cpp plan/range.cpp plan/reference.cpp plan/steps.cpp plan/substitution.cpp
+          plan/sweep.cpp plan/textures.cpp plan/values.cpp plan/variables.cpp plan/zero_copy.cpp
   USES toofast_formats toofast_model muparser::muparser)
 
 # CLI11 is slow to compile, and slower to optimize, for a parse that takes no time.
@@ -28,9 +29,10 @@ add_subdirectory(explain)
 
 find_package(nlohmann_json REQUIRED)
 add_executable(toofast
-  baselines.cpp commands.cpp device_code.cpp device_list.cpp examine.cpp execution.cpp gate.cpp
-  gather.cpp imported.cpp init.cpp inputs.cpp main.cpp output.cpp refusals.cpp specimen.cpp suite.cpp trial.cpp
-  presets.cpp validation.cpp validator.cpp workbench.cpp)
+  commands.cpp device_list.cpp examine.cpp gate.cpp imported.cpp init.cpp main.cpp output.cpp
+  refusals.cpp suite.cpp gather/baselines.cpp gather/device_code.cpp gather/execution.cpp
+  gather/gather.cpp gather/inputs.cpp gather/presets.cpp gather/specimen.cpp gather/trial.cpp
+  gather/validation.cpp gather/validator.cpp gather/workbench.cpp)
 target_link_libraries(toofast PRIVATE
   toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
   toofast_device_code toofast_runner toofast_formats toofast_manifest toofast_explain

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/claim.hpp"
 #include "cli/device_list.hpp"
 #include "cli/examine.hpp"
 #include "cli/explain/explain.hpp"
@@ -12,10 +11,11 @@
 #include "cli/imported.hpp"
 #include "cli/init.hpp"
 #include "cli/output.hpp"
+#include "cli/plan/claim.hpp"
+#include "cli/plan/sweep.hpp"
 #include "cli/refusals.hpp"
 #include "cli/request.hpp"
 #include "cli/suite.hpp"
-#include "cli/sweep.hpp"
 #include "cli/terminal.hpp"
 #include "cli/watch/watch.hpp"
 #include "formats/manifest/manifest.hpp"

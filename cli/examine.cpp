@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "analyzer/rules/judge.hpp"
-#include "cli/claim.hpp"
-#include "cli/gather.hpp"
+#include "cli/gather/gather.hpp"
 #include "cli/memory.hpp"
-#include "cli/sweep.hpp"
+#include "cli/plan/claim.hpp"
+#include "cli/plan/sweep.hpp"
 #include "cli/terminal.hpp"
 #include "formats/report.hpp"
 #include "model/quantity.hpp"

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "analyzer/compiler/study/study.hpp"
-#include "cli/arguments.hpp"
-#include "cli/kernel_choice.hpp"
+#include "cli/gather/specimen.hpp"
 #include "cli/output.hpp"
-#include "cli/specimen.hpp"
+#include "cli/plan/arguments.hpp"
+#include "cli/plan/kernel_choice.hpp"
 #include "cli/terminal.hpp"
 #include "formats/manifest/manifest.hpp"
 

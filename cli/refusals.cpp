@@ -1,7 +1,7 @@
 #include "cli/refusals.hpp"
 
-#include "cli/claim.hpp"
 #include "cli/output.hpp"
+#include "cli/plan/claim.hpp"
 
 namespace toofast {
 namespace {

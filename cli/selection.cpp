@@ -6,8 +6,8 @@
 #include <charconv>
 #include <map>
 
-#include "cli/arguments.hpp"
-#include "cli/sweep.hpp"
+#include "cli/plan/arguments.hpp"
+#include "cli/plan/sweep.hpp"
 #include "model/nearest.hpp"
 
 namespace toofast {

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "cli/arguments.hpp"
+#include "cli/plan/arguments.hpp"
 #include "cli/watch/sources.hpp"
 #include "formats/npy.hpp"
 

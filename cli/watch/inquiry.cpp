@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "analyzer/rules/judge.hpp"
-#include "cli/arguments.hpp"
-#include "cli/kernel_choice.hpp"
+#include "cli/plan/arguments.hpp"
+#include "cli/plan/kernel_choice.hpp"
 #include "cli/watch/roster.hpp"
 
 namespace toofast {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/specimen.hpp"
+#include "cli/gather/specimen.hpp"
 #include "cli/watch/capture.hpp"
 #include "model/evidence.hpp"
 #include "model/result.hpp"

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <set>
 
-#include "cli/arguments.hpp"
+#include "cli/plan/arguments.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {

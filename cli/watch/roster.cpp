@@ -8,7 +8,7 @@
 #include <set>
 
 #include "analyzer/rules/judge.hpp"
-#include "cli/claim.hpp"
+#include "cli/plan/claim.hpp"
 #include "cli/watch/clocking.hpp"
 #include "cli/watch/failures.hpp"
 #include "model/nearest.hpp"

@@ -10,8 +10,8 @@
 
 #include "analyzer/catalogue/catalogue.hpp"
 #include "analyzer/rules/judge.hpp"
-#include "cli/claim.hpp"
 #include "cli/memory.hpp"
+#include "cli/plan/claim.hpp"
 #include "cli/terminal.hpp"
 #include "cli/watch/inquiry.hpp"
 #include "cli/watch/roster.hpp"

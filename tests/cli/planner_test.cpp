@@ -1,12 +1,12 @@
-#include "cli/planner.hpp"
+#include "cli/plan/planner.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <cmath>
 
-#include "cli/claim.hpp"
-#include "cli/values.hpp"
+#include "cli/plan/claim.hpp"
+#include "cli/plan/values.hpp"
 #include "tests/cli/flags.hpp"
 #include "tests/model/refusal.hpp"
 

@@ -1,4 +1,4 @@
-#include "cli/sweep.hpp"
+#include "cli/plan/sweep.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

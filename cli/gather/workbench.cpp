@@ -1,0 +1,59 @@
+#include "cli/gather/workbench.hpp"
+
+#include <utility>
+
+#include "analyzer/catalogue/catalogue.hpp"
+#include "analyzer/compiler/study/study.hpp"
+
+namespace toofast {
+
+Language language_of(const Benchmark& benchmark) {
+  std::optional<Source> source = benchmark.source;
+  for (const auto* steps = &benchmark.steps; !steps->empty(); steps = &steps->front().steps) {
+    if (steps->front().source) source = steps->front().source;
+  }
+  return source ? source->language() : Language::OpenCl;
+}
+
+Workbench::Workbench(const DeviceSettings& settings, bool local, uint64_t buffer_bytes,
+                     Language language)
+    : room_{buffer_bytes} {
+  if (!local) {
+    limits_ = stated_limits(settings);
+    return;
+  }
+  const DeviceInfo& info =
+      device_.emplace(settings.name ? settings.name->text : "", language).info();
+  limits_ = with_overrides(known_limits(info), settings);
+  room_.group = {info.max_group_size, info.max_local_size};
+}
+
+Dialect Workbench::dialect_for(Language language) {
+  if (const Device* driver = device_ ? device_->speaking(language) : nullptr) {
+    return driver->info().dialect;
+  }
+  constexpr std::string_view kNvidiaPrefix = "sm_";
+  if (!limits_.architecture.starts_with(kNvidiaPrefix)) return {};
+  const unsigned capability = std::stoul(limits_.architecture.substr(kNvidiaPrefix.size()));
+  return {.compute_capability = capability};
+}
+
+const Program& Workbench::compiled(const Source& source) {
+  for (const auto& [known, program] : programs_) {
+    if (known == source) return program;
+  }
+  Program program = studied(compile(source, dialect_for(source.language())));
+  return programs_.emplace_back(source, std::move(program)).second;
+}
+
+void Workbench::find_ceiling() {
+  if (limits_.bytes_per_second || std::exchange(ceiling_sought_, true)) return;
+  limits_.bytes_per_second = device_->limits().bytes_per_second;
+}
+
+void Workbench::confirm_ceiling() {
+  if (std::exchange(ceiling_confirmed_, true)) return;
+  limits_.bytes_per_second = device_->measure_ceiling();
+}
+
+}  // namespace toofast

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include "analyzer/compiler/program.hpp"
+#include "cli/plan/planner.hpp"
+#include "runner/device.hpp"
+
+namespace toofast {
+
+/// That of the first kernel which it launches.
+Language language_of(const Benchmark& benchmark);
+
+/// What the points of a sweep share, so that each is paid for once: the device with its worker
+/// and its limits, and the compiled sources.
+class Workbench {
+ public:
+  /// `local` opens the device that the settings name, for kernels in `language`; otherwise they
+  /// state its limits.
+  Workbench(const DeviceSettings& settings, bool local, uint64_t buffer_bytes,
+            Language language = Language::OpenCl);
+
+  /// Null where the device is not a local one.
+  Device* device() { return device_ ? &*device_ : nullptr; }
+  const Limits& limits() const { return limits_; }
+  const Room& room() const { return room_; }
+
+  /// In the device's dialect. Throws `InputError`.
+  const Program& compiled(const Source& source);
+
+  /// Measures the local device's bandwidth, if nothing states it.
+  void find_ceiling();
+  /// Measures it a second time, but no third.
+  void confirm_ceiling();
+
+ private:
+  Dialect dialect_for(Language language);
+
+  std::optional<Device> device_;
+  Limits limits_;
+  Room room_;
+  std::list<std::pair<Source, Program>> programs_;
+  bool ceiling_sought_ = false;
+  bool ceiling_confirmed_ = false;
+};
+
+}  // namespace toofast
