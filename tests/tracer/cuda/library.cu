@@ -23,6 +23,7 @@ __global__ void math(const float* zero) {
   assert((unsigned char)(-one) == 0 && (unsigned char)(257 * one) == 1);
   assert(near(erfinvf(0.5f * one), 0.4769362762) && near(normcdfinv(0.025 * one), -1.959963985));
   assert(near(pow(2, one * 3), 8) && near(norm3df(one, 2, 2), 3) && near(acosf(-one), CUDART_PI_F));
+  static_assert(sizeof(pow(one, 2)) == sizeof(double));
   assert(cuCabsf(cuCdivf(make_cuComplex(6, 8), make_cuComplex(0, 2 * one))) == 5);
 }
 

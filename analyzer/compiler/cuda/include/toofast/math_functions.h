@@ -82,14 +82,14 @@ TOOFAST_MATH(frexp, 5, TOOFAST_EXPONENT, (x, y), "fPi", "dPi")
 TOOFAST_MATH(remquo, 6, TOOFAST_QUOTIENT, (x, y, z), "ffPi", "ddPi")
 TOOFAST_MATH(modf, 4, TOOFAST_WHOLE, (x, y), "fPf", "dPd")
 
-#define TOOFAST_OVERLOADS(T)                                                        \
-  static TOOFAST_DEVICE T abs(T x) { return fabs(x); }                              \
-  static TOOFAST_DEVICE T pow(T x, int y) { return pow(x, T(y)); }                  \
-  static TOOFAST_DEVICE bool isnan(T x) { return x != x; }                          \
-  static TOOFAST_DEVICE bool isinf(T x) { return fabs(x) == T(__builtin_inf()); }   \
-  static TOOFAST_DEVICE bool isfinite(T x) { return fabs(x) < T(__builtin_inf()); } \
-  static TOOFAST_DEVICE bool signbit(T x) { return copysign(T(1), x) < 0; }         \
-  TOOFAST_ANYWHERE T min(T x, T y) { return y < x || x != x ? y : x; }              \
+#define TOOFAST_OVERLOADS(T)                                                         \
+  static TOOFAST_DEVICE T abs(T x) { return fabs(x); }                               \
+  static TOOFAST_DEVICE double pow(T x, int y) { return pow(double(x), double(y)); } \
+  static TOOFAST_DEVICE bool isnan(T x) { return x != x; }                           \
+  static TOOFAST_DEVICE bool isinf(T x) { return fabs(x) == T(__builtin_inf()); }    \
+  static TOOFAST_DEVICE bool isfinite(T x) { return fabs(x) < T(__builtin_inf()); }  \
+  static TOOFAST_DEVICE bool signbit(T x) { return copysign(T(1), x) < 0; }          \
+  TOOFAST_ANYWHERE T min(T x, T y) { return y < x || x != x ? y : x; }               \
   TOOFAST_ANYWHERE T max(T x, T y) { return x < y || x != x ? y : x; }
 TOOFAST_OVERLOADS(float)
 TOOFAST_OVERLOADS(double)
