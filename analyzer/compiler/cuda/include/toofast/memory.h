@@ -38,18 +38,18 @@ struct __toofast_word<_Tp, true> {
   typedef unsigned char __type __attribute__((vector_size(sizeof(_Tp)), aligned(alignof(_Tp))));
 };
 
-#define TOOFAST_COHERENT(load, store)                                 \
-  template <class _Tp>                                                \
-  TOOFAST_DEVICE _Tp load(const _Tp* address) {                       \
-    typedef typename __toofast_word<_Tp>::__type _Word;               \
-    const _Word word = *(const volatile _Word*)address;               \
-    return __builtin_bit_cast(_Tp, word);                              \
-  }                                                                   \
-  template <class _Tp, class _Value>                                  \
-  TOOFAST_DEVICE void store(_Tp* address, _Value value) {             \
-    typedef typename __toofast_word<_Tp>::__type _Word;               \
-    const _Tp typed = value;                                          \
-    *(volatile _Word*)address = __builtin_bit_cast(_Word, typed);     \
+#define TOOFAST_COHERENT(load, store)                             \
+  template <class _Tp>                                            \
+  TOOFAST_DEVICE _Tp load(const _Tp* address) {                   \
+    typedef typename __toofast_word<_Tp>::__type _Word;           \
+    const _Word word = *(const volatile _Word*)address;           \
+    return __builtin_bit_cast(_Tp, word);                         \
+  }                                                               \
+  template <class _Tp, class _Value>                              \
+  TOOFAST_DEVICE void store(_Tp* address, _Value value) {         \
+    typedef typename __toofast_word<_Tp>::__type _Word;           \
+    const _Tp typed = value;                                      \
+    *(volatile _Word*)address = __builtin_bit_cast(_Word, typed); \
   }
 TOOFAST_COHERENT(__ldcg, __stcg)
 TOOFAST_COHERENT(__ldcv, __stwt)
