@@ -20,13 +20,15 @@ values = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytes(4096))
 grind = cl.Program(context, SOURCE).build().grind
 logging.basicConfig(filename=os.devnull, format="%(asctime)s %(message)s")
 
+log = logging.getLogger(__name__)
+lock = threading.Lock()
 # Each way gets a shape of its own. The gate keeps the kernel from ending, however slow we are.
-READS = [lambda: None, lambda: logging.warning("here"), lambda: print(time.time()), time.time]
+READS = [lambda: None, lambda: log.warning("here"), lambda: print(time.time()), time.time]
 for way, read in enumerate(READS):
     gate = cl.UserEvent(context)
     read()
     grind(queue, (1024,), (64,), values, way.to_bytes(4, sys.byteorder), wait_for=[gate])
-    with threading.Lock():
+    with lock:
         read()
     gate.set_status(cl.command_execution_status.COMPLETE)
     queue.finish()
