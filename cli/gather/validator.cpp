@@ -5,8 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "cli/terminal.hpp"
-#include "model/quantity.hpp"
+#include "cli/gather/saving.hpp"
 
 namespace toofast {
 namespace {
@@ -86,19 +85,6 @@ ComparisonRequest as_output(ComparisonRequest request, const Validation& validat
   return request;
 }
 
-/// Whole elements that the kernel left alone.
-uint64_t count_untouched(const Produced& produced) {
-  const uint32_t size = produced.contents.element.size;
-  if (!produced.stored || produced.stored->bytes() == produced.contents.bytes.size()) return 0;
-  uint64_t untouched = 0;
-  for (uint64_t at = 0; at < produced.contents.bytes.size(); at += size) {
-    untouched += std::ranges::none_of(produced.contents.element.fields, [&](const Field& field) {
-      return produced.stored->contains(at + field.offset);
-    });
-  }
-  return untouched;
-}
-
 /// Only the benchmark's own inputs are ones that the user wants an answer for.
 Skipped ill_conditioned(const Comparison& comparison) {
   const Subject& subject = comparison.subject;
@@ -127,7 +113,7 @@ Known<Execution> first_answer(const Machine& machine, const Specimen& reference,
 }  // namespace
 
 void Validator::check_first(const Execution& actual) {
-  save(actual);
+  save_outputs(validation.saved, own, actual);
   compare_with_files(actual, producer);
   for (const ExpectedFile& file : validation.expected) {
     if (own.named(file.buffer).changed) note_if_constant(file.buffer, {file.contents});
@@ -214,21 +200,6 @@ void Validator::check_constant_answers() {
       }
     }
     return;
-  }
-}
-
-void Validator::save(const Execution& actual) const {
-  for (const auto& [name, path] : validation.saved) {
-    const Produced& produced = actual.at(name);
-    write_npy(path, produced.contents);
-    if (own.named(name).buffer.fill.kind != Fill::Kind::Poison) continue;
-    if (const uint64_t untouched = count_untouched(produced)) {
-      const uint64_t count = produced.contents.count();
-      complain("note",
-               fmt::format("{} holds poison in the {} of {} elements that the kernel does "
-                           "not write; a fill, as in --buffer {}={}:zero, takes its place",
-                           path, format_count(untouched), format_count(count), name, count));
-    }
   }
 }
 

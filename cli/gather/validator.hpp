@@ -32,7 +32,6 @@ struct Validator {
   std::map<std::string, Array> short_answers;
 
  private:
-  void save(const Execution& actual) const;
   void compare_with_files(const Execution& actual, Producer from);
   void compare_with_reference(const Inputs& inputs, const Execution& actual,
                               const Execution& expected, Producer from);
