@@ -31,8 +31,8 @@ find_package(nlohmann_json REQUIRED)
 add_executable(toofast
   commands.cpp device_list.cpp examine.cpp gate.cpp imported.cpp init.cpp main.cpp output.cpp
   refusals.cpp suite.cpp gather/baselines.cpp gather/device_code.cpp gather/execution.cpp
-  gather/gather.cpp gather/inputs.cpp gather/presets.cpp gather/saving.cpp gather/specimen.cpp gather/trial.cpp
-  gather/validation.cpp gather/validator.cpp gather/workbench.cpp)
+  gather/gather.cpp gather/inputs.cpp gather/presets.cpp gather/saving.cpp gather/specimen.cpp
+  gather/trial.cpp gather/validation.cpp gather/validator.cpp gather/workbench.cpp)
 target_link_libraries(toofast PRIVATE
   toofast_planner toofast_request toofast_compiler toofast_tracer toofast_rules toofast_catalogue
   toofast_device_code toofast_runner toofast_formats toofast_manifest toofast_explain

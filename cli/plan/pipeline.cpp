@@ -220,6 +220,10 @@ class PipelinePlanner {
 
   size_t buffer_for(const Call& call, const Parameter& pointer, const std::string& own_name) {
     const Setting* given = setting_named(call.given.values, own_name);
+    if (given != nullptr && pointer.texture_dimensions != 0 &&
+        given->text.find_first_not_of("0123456789") == std::string::npos) {
+      given = nullptr;  // a handle, and no buffer's name
+    }
     const Setting name = given != nullptr ? *given : Setting{own_name, call.step.origin};
     const Type& type = pointer.type;
     std::optional<size_t> index = find_buffer(name.text);

@@ -28,7 +28,7 @@ std::string value_flag(const std::string& name, const Type& type) {
 void check_is_value(const Binding& binding, const Signature& kernel) {
   const Parameter* parameter = parameter_named(kernel, binding.name);
   if (parameter == nullptr || parameter->passing == Passing::Opaque) return;
-  if (parameter->texture_dimensions != 0 && binding.name != root_of(binding.name)) return;
+  if (parameter->texture_dimensions != 0) return;  // its settings, or a handle that means nothing
   const bool is_member = member_pointer_named(kernel, binding.name) != nullptr;
   if (parameter->passing == Passing::Value && !is_member) return;
   throw InputError("{0}: '{1}' is a pointer; use --buffer {1}=COUNT", binding.value.origin,

@@ -128,8 +128,10 @@ std::string describe_value(const Type& type) {
 }
 
 std::vector<std::byte> encode_value(const Type& type, std::string_view text) {
-  const std::vector<Field> fields = numbers_in(type);
   std::vector<std::string_view> members = split_list(text);
+  // A list may hold places for the pointers, whose buffers then overwrite them.
+  const std::vector<Field> fields =
+      members.size() == type.fields.size() ? type.fields : numbers_in(type);
   if (members.size() == 1 && !type.is_struct) members.resize(fields.size(), members[0]);
   if (members.size() != fields.size()) {
     throw InputError("{} takes {} value{}, not {}{}", type.name, fields.size(),

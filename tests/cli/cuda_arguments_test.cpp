@@ -71,6 +71,21 @@ TEST_F(CudaArguments, APointerMayBeNull) {
   EXPECT_EQ(judged("--buffer bias=null -D 'TEST=I==0'"), "wrong out-of-bounds");
 }
 
+TEST_F(CudaArguments, NumbersMayHoldThePlacesOfPointersAndTextures) {
+  write_kernels(R"(
+    struct Row { float* values; int length; };
+    __global__ void k(Row row) { assert(row.length == 16); row.values[I] = 1; })");
+  EXPECT_EQ(check("--arg row=0,16").status, 0);
+  write_kernels(
+      "__global__ void k(cudaTextureObject_t in, float* out) { out[I] = tex1Dfetch<float>(in, I); "
+      "}");
+  EXPECT_EQ(check("--arg in=0").status, 3);
+  write("k.toml",
+        "[[benchmark]]\nname = 'b'\nsource = 'k.cu'\nglobal = 32\n"
+        "[[benchmark.step]]\nkernel = 'k'\nargs = { in = 0 }\n");
+  EXPECT_EQ(toofast("check k.toml").status, 3);
+}
+
 TEST_F(CudaArguments, EveryKindOfParameterArrives) {
   write_kernels(R"(
     enum class Mode : short { Off, On };
