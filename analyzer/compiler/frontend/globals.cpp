@@ -3,38 +3,16 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/IR/InstIterator.h>
 
 #include <numeric>
 
 #include "analyzer/compiler/frontend/types.hpp"
 #include "analyzer/compiler/lowering.hpp"
+#include "analyzer/compiler/reach.hpp"
 
 namespace toofast {
 namespace {
-
-/// Those that the kernel names, and the functions and initializers that it names do.
-llvm::SetVector<llvm::Constant*> constants_reached(llvm::Function& kernel) {
-  llvm::SetVector<llvm::Constant*> reached;
-  const auto add_operands = [&](llvm::User& user) {
-    for (llvm::Value* operand : user.operands()) {
-      auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand);
-      if (constant && !llvm::isa<llvm::ConstantData>(constant)) reached.insert(constant);
-    }
-  };
-  reached.insert(&kernel);
-  for (size_t done = 0; done < reached.size();) {
-    llvm::Constant* next = reached[done++];
-    if (auto* function = llvm::dyn_cast<llvm::Function>(next)) {
-      llvm::for_each(llvm::instructions(*function), add_operands);
-    } else {
-      add_operands(*next);
-    }
-  }
-  return reached;
-}
 
 /// The others stay tables of the program. An address in an initializer is only known there.
 bool host_can_set(const clang::ASTContext& ast, const clang::VarDecl& declaration,

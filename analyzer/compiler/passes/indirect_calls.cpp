@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 
 #include "analyzer/compiler/passes/passes.hpp"
+#include "analyzer/compiler/reach.hpp"
 
 namespace toofast {
 namespace {
@@ -38,17 +39,13 @@ struct Reach {
 
 Reach reach_of(llvm::Function& kernel) {
   Reach reach;
-  llvm::SetVector<llvm::Constant*> seen;
   const auto visit_operands = [&](llvm::User& user) {
     for (const llvm::Use& use : user.operands()) {
-      if (auto* constant = llvm::dyn_cast<llvm::Constant>(use)) seen.insert(constant);
       auto* function = llvm::dyn_cast<llvm::Function>(use);
       if (function && !function->isDeclaration() && !is_callee(use)) reach.targets.insert(function);
     }
   };
-  seen.insert(&kernel);
-  for (size_t done = 0; done < seen.size();) {
-    llvm::Constant* next = seen[done++];
+  for (llvm::Constant* next : constants_reached(kernel)) {
     visit_operands(*next);
     auto* function = llvm::dyn_cast<llvm::Function>(next);
     if (function == nullptr) continue;
