@@ -1,5 +1,7 @@
 #include "model/plan.hpp"
 
+#include <algorithm>
+
 namespace toofast {
 
 std::vector<size_t> member_buffers_of(const Launch& launch) {
@@ -20,6 +22,20 @@ std::vector<size_t> buffers_of(const Launch& launch) {
   }
   for (const BoundVariable& variable : launch.variables) buffers.push_back(variable.buffer);
   return buffers;
+}
+
+uint64_t local_bytes_of(const Launch& launch) {
+  uint64_t bytes = launch.shared_bytes;
+  for (const Argument& argument : launch.arguments) {
+    if (const auto* local = std::get_if<LocalArgument>(&argument)) bytes += local->bytes;
+  }
+  return bytes;
+}
+
+std::optional<size_t> index_of_buffer(std::span<const Buffer> buffers, const std::string& name) {
+  const auto found = std::ranges::find(buffers, name, &Buffer::name);
+  if (found == buffers.end()) return std::nullopt;
+  return found - buffers.begin();
 }
 
 }  // namespace toofast

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -84,6 +85,10 @@ struct Launch {
 std::vector<size_t> member_buffers_of(const Launch& launch);
 /// Every buffer that it can reach: by a pointer, by one inside a struct, or as a variable.
 std::vector<size_t> buffers_of(const Launch& launch);
+/// Behind its `local` pointers, or as CUDA's dynamic shared memory.
+uint64_t local_bytes_of(const Launch& launch);
+
+std::optional<size_t> index_of_buffer(std::span<const Buffer> buffers, const std::string& name);
 
 /// Launches that run in order, over shared buffers.
 struct Plan {

@@ -210,7 +210,7 @@ Result judge(const Evidence& evidence) {
     for (Finding& finding : outcome.findings) {
       finding.code = listing_for(evidence, finding);
       finding.allowed = reason_to_allow(evidence.allowances, finding);
-      if (finding.severity == Severity::Error && !finding.allowed) {
+      if (decides(finding)) {
         result.verdict = std::min(result.verdict, rule.on_error);
       }
       result.findings.push_back(std::move(finding));

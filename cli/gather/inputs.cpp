@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analyzer/tracer/pages.hpp"
-#include "cli/plan/variables.hpp"
 #include "model/quantity.hpp"
 
 namespace toofast {
@@ -107,10 +106,10 @@ void add_interest(const Specimen& kernel, const Validation& validation, const In
 void match_swapped_lengths(const Specimen& specimen, Inputs& inputs) {
   for (size_t round = 0; round < specimen.holders.size(); ++round) {
     for (const auto& [name, holder] : specimen.holders) {
-      const auto first = std::ranges::find(specimen.plan.buffers, name, &Buffer::name);
-      auto& one = inputs.buffers[first - specimen.plan.buffers.begin()].buffer.count;
+      const size_t first = index_of_buffer(specimen.plan.buffers, name).value();
+      auto& one = inputs.buffers[first].buffer.count;
       auto& other = inputs.buffers[holder].buffer.count;
-      if (!first->count) one = std::max(one, other);
+      if (!specimen.plan.buffers[first].count) one = std::max(one, other);
       if (!specimen.plan.buffers[holder].count) other = std::max(one, other);
     }
   }

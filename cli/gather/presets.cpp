@@ -80,7 +80,7 @@ void withdraw_steered_trace(Evidence& evidence) {
   for (const Finding& finding : judge(evidence).findings) {
     const bool needs_no_trace =
         finding.rule == "impossible-bandwidth" || finding.rule == "impossible-flops";
-    if (finding.severity != Severity::Error || finding.allowed || needs_no_trace) continue;
+    if (!decides(finding) || needs_no_trace) continue;
     evidence.trace = Missing{blame_on(*evidence.plan, steering, "it shows " + finding.rule)};
     evidence.comparisons.clear();
     evidence.constant_by_fill.clear();

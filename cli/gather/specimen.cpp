@@ -38,15 +38,13 @@ std::optional<Language> Specimen::language() const {
 
 const BufferTrace* Specimen::traced_buffer(const std::string& name) const {
   if (!trace) return nullptr;
-  const auto found = std::ranges::find(plan.buffers, name, &Buffer::name);
-  return found == plan.buffers.end() ? nullptr : &trace->buffers[found - plan.buffers.begin()];
+  const std::optional<size_t> index = index_of_buffer(plan.buffers, name);
+  return index ? &trace->buffers[*index] : nullptr;
 }
 
 std::optional<size_t> Specimen::holder_of(const std::string& name) const {
   if (const auto swapped = holders.find(name); swapped != holders.end()) return swapped->second;
-  const auto found = std::ranges::find(plan.buffers, name, &Buffer::name);
-  if (found == plan.buffers.end()) return std::nullopt;
-  return found - plan.buffers.begin();
+  return index_of_buffer(plan.buffers, name);
 }
 
 bool Specimen::takes(const std::string& name) const {

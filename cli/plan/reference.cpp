@@ -126,14 +126,6 @@ struct Pairing {
 
 }  // namespace
 
-uint64_t local_bytes_of(const Launch& launch) {
-  uint64_t bytes = launch.shared_bytes;
-  for (const Argument& argument : launch.arguments) {
-    if (const auto* local = std::get_if<LocalArgument>(&argument)) bytes += local->bytes;
-  }
-  return bytes;
-}
-
 Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,
                     const OptionalSetting& name, std::span<const Signature> kernels,
                     const Room& room) {

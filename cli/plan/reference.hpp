@@ -16,7 +16,4 @@ Plan plan_reference(const Benchmark& benchmark, Plan plan, const Source& source,
 void check_settings_are_taken(const Benchmark& benchmark, const Signature& tested,
                               const Plan& reference);
 
-/// What a CUDA kernel needs in place of a launch's `local` pointers, or its dynamic shared memory.
-uint64_t local_bytes_of(const Launch& launch);
-
 }  // namespace toofast

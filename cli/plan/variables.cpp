@@ -101,12 +101,6 @@ void check_variable_fits(const Variable& variable, const Signature& kernel, cons
 
 }  // namespace
 
-std::optional<size_t> index_of_buffer(std::span<const Buffer> buffers, const std::string& name) {
-  const auto found = std::ranges::find(buffers, name, &Buffer::name);
-  if (found == buffers.end()) return std::nullopt;
-  return found - buffers.begin();
-}
-
 std::vector<BoundVariable> bind_variables(const Signature& kernel, const Given& given,
                                           std::vector<Buffer>& buffers, size_t inherited,
                                           const FindBuffer& find) {

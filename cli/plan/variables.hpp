@@ -12,8 +12,6 @@ namespace toofast {
 /// Where one name does not always mean one buffer.
 using FindBuffer = std::function<std::optional<size_t>(const std::string& name)>;
 
-std::optional<size_t> index_of_buffer(std::span<const Buffer> buffers, const std::string& name);
-
 /// Gives each variable of the kernel the buffer of its name, and adds those that are not there yet.
 /// A reference must start as the tested kernel does, so it leaves the first `inherited` buffers
 /// their contents. Throws `InputError`.

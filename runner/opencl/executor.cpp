@@ -18,14 +18,6 @@ cl::NDRange nd_range(unsigned dimensions, const Size3& size) {
   return {size[0], size[1], size[2]};
 }
 
-cl_ulong local_argument_bytes(const Launch& launch) {
-  cl_ulong bytes = 0;
-  for (const Argument& argument : launch.arguments) {
-    if (const auto* local = std::get_if<LocalArgument>(&argument)) bytes += local->bytes;
-  }
-  return bytes;
-}
-
 DeviceFailure failed_launch(std::string detail) {
   return {DeviceFailure::Kind::FailedLaunch, std::move(detail)};
 }
@@ -52,8 +44,8 @@ double seconds_spanning(const cl::Event& first, const cl::Event& last) {
 /// PoCL does not refuse too much local memory, but aborts; and PoCL 5 leaves the arguments out of
 /// a kernel's own figure.
 void check_fit(const cl::Device& device, const cl::Kernel& kernel, const Launch& launch) {
-  const cl_ulong needed = std::max(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device),
-                                   local_argument_bytes(launch));
+  const cl_ulong needed =
+      std::max(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device), local_bytes_of(launch));
   const cl_ulong available = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   if (needed > available) {
     throw failed_launch(
