@@ -221,6 +221,7 @@ void Validator::compare_with_reference(const Inputs& inputs, const Execution& ac
   ComparisonRequest request = request_on(inputs);
   const std::string& oracle = validation.reference->name();
   bool compared = false;
+  std::optional<std::vector<Execution>> samples;  // traced when a buffer first needs it
   for (const auto& [name, produced] : actual) {
     if (!inputs.named(name).compared || !expected.contains(name)) continue;
     request.expected_on_other_seed.reset();
@@ -235,7 +236,8 @@ void Validator::compare_with_reference(const Inputs& inputs, const Execution& ac
     };
     Comparison comparison = compare();
     if (may_be_rounding(comparison)) {
-      for (const Execution& sample : execute_with_jitter(attempt, *validation.reference, inputs)) {
+      if (!samples) samples = execute_with_jitter(attempt, *validation.reference, inputs);
+      for (const Execution& sample : *samples) {
         output.rounded_otherwise.push_back(sample.at(name).contents);
       }
       if (is_rounding(*comparison.wrong, compare().wrong)) {
