@@ -80,6 +80,35 @@ TEST_F(RealGpu, InlinePtxIsStillValidatedAndTimed) {
   EXPECT_EQ(judge(source, flags + "'\"2\"'"), "wrong wrong-output");
 }
 
+TEST_F(RealGpu, TensorCoresAreStillValidatedAndTimed) {
+  const std::string source = R"(
+    #include <cuda_fp16.h>
+    #include <mma.h>
+    using namespace nvcuda::wmma;
+    __global__ void k(const half* a, const half* b, float* c) {
+      fragment<matrix_a, 16, 16, 16, half, row_major> left;
+      fragment<matrix_b, 16, 16, 16, half, ORDER> right;
+      fragment<accumulator, 16, 16, 16, float> product;
+      fill_fragment(product, 0.0f);
+      load_matrix_sync(left, a, 16);
+      load_matrix_sync(right, b, 16);
+      mma_sync(product, left, right, product);
+      store_matrix_sync(c, product, 16, mem_row_major);
+    }
+    __global__ void plain(const half* a, const half* b, float* c) {
+      for (int at = I; at < 256; at += 32) {
+        float sum = 0;
+        for (int j = 0; j < 16; ++j) sum += float(a[at / 16 * 16 + j]) * float(b[j * 16 + at % 16]);
+        c[at] = sum;
+      }
+    })";
+  const std::string flags = "--kernel k --reference plain --grid 1 --block 32 -D ORDER=";
+  EXPECT_EQ(judge(source, flags + "row_major"), "unknown");
+  EXPECT_THAT(last_.out, testing::HasSubstr("tensor-core operations cannot be traced"));
+  EXPECT_GT(last_.result()["timing"]["median_seconds"], 0);
+  EXPECT_EQ(judge(source, flags + "col_major"), "wrong wrong-output");
+}
+
 TEST_F(RealGpu, VariablesAndMemberPointersReachTheKernel) {
   EXPECT_EQ(judge(R"(
     struct Row { int length; float* values; };
